@@ -1,0 +1,3 @@
+from minfsm.cli import main
+
+main()

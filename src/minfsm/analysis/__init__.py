@@ -1,0 +1,1 @@
+"""Algorithms on trees and machines that several engines or commands need."""

@@ -1,0 +1,61 @@
+"""A large clique of the incompatibility graph, whose size bounds the minimum from below.
+
+This is Carraghan and Pardalos's search (Figure 3.2) on bit sets. As in section 3.1.1, each larger
+clique buys twice the effort that it took to find; effort is counted, not clocked.
+"""
+
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64, u64
+
+from minfsm.analysis.bits import bit, count_bits
+from minfsm.analysis.incompatibility import Incompatibility
+
+_LEAST_BUDGET: Final = 20_000
+
+
+def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET) -> vec[i32]:
+    """Nodes that are incompatible in pairs. The budget is in words of bit set."""
+    words = graph.words
+    degrees = [-int(graph.degree(node)) for node in range(graph.size)]
+    by_degree = vec[i32](sorted(range(len(degrees)), key=degrees.__getitem__))
+    deepest = i64(2 - min(degrees))
+    # At each depth: the nodes joined to every chosen one, how many, and the next rank to try.
+    candidates = vec[u64]([0] * (deepest * words))
+    remaining = vec[i64]([0] * deepest)
+    next_rank = vec[i64]([0] * deepest)
+    chosen = vec[i32]([0] * deepest)
+    for node in range(graph.size):
+        candidates[node >> 6] |= bit(node)
+    remaining[0] = graph.size
+    best = vec[i32]()
+    depth: i64 = 0
+    work: i64 = 0
+    budget = least_budget
+    while depth >= 0 and (work < budget or depth > len(best)):
+        if depth + remaining[depth] <= len(best):
+            depth -= 1
+            continue
+        if remaining[depth] == 0:
+            best = chosen[:depth]
+            budget = max(budget, 3 * work)
+            continue
+        here = depth * words
+        rank = next_rank[depth]
+        node = i64(by_degree[rank])
+        while not candidates[here + (node >> 6)] & bit(node):
+            rank += 1
+            node = i64(by_degree[rank])
+        work += words + (rank - next_rank[depth]) // 4
+        candidates[here + (node >> 6)] ^= bit(node)
+        remaining[depth] -= 1
+        chosen[depth] = i32(node)
+        next_rank[depth] = next_rank[depth + 1] = rank + 1
+        depth += 1
+        remaining[depth] = 0
+        for word in range(words):
+            joined = candidates[here + word] & graph.rows[node * words + word]
+            candidates[here + words + word] = joined
+            remaining[depth] += count_bits(joined)
+    return best

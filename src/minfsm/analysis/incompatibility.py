@@ -1,0 +1,78 @@
+"""The incompatibility graph (Definition 10): the pairs of nodes that no state can hold.
+
+It takes a bit per pair, so large trees are cut down first (`analysis.sampling`).
+"""
+
+from typing import final
+
+from librt.vecs import vec
+from mypy_extensions import i64, u64
+
+from minfsm.analysis.bits import bit, count_bits, lowest_bit
+from minfsm.core.alphabet import CLASH, UNKNOWN
+from minfsm.core.tree import NONE, ROOT, PrefixTree
+
+
+@final
+class Incompatibility:
+    def __init__(self, tree: PrefixTree) -> None:
+        self.tree = tree
+        self.size: i64 = tree.size
+        self.words: i64 = (tree.size + 63) >> 6
+        # `rows[node * words + w]` is word w of the node's neighbours.
+        self.rows = vec[u64]([0] * (self.size * self.words))
+        # For each input, the nodes that it leads to.
+        self.entered_by = vec[u64]([0] * (len(tree.inputs.symbols) * self.words))
+        # In preorder a first child follows its parent, so a shift finds the parents of these.
+        self.first_children = vec[u64]([0] * (self.words + 1))
+        self._connect()
+
+    def incompatible(self, first: i64, second: i64) -> bool:
+        return self.rows[first * self.words + (second >> 6)] & bit(second) != 0
+
+    def degree(self, node: i64) -> i64:
+        degree: i64 = 0
+        for word in range(self.words):
+            degree += count_bits(self.rows[node * self.words + word])
+        return degree
+
+    def _connect(self) -> None:
+        tree, words, rows = self.tree, self.words, self.rows
+        for node in range(i64(1), self.size):
+            self.entered_by[i64(tree.input[node]) * words + (node >> 6)] |= bit(node)
+            if i64(tree.parent[node]) == node - 1:
+                self.first_children[node >> 6] |= bit(node)
+        clashing: dict[int, vec[u64]] = {UNKNOWN: vec[u64]([0] * words)}
+        node = self.size - 1
+        while node >= ROOT:
+            output = int(tree.output[node])
+            if output not in clashing:
+                clashing[output] = self._clashing_with(output)
+            differing = clashing[output]
+            parent = i64(tree.parent[node])
+            for word in range(words):
+                if not tree.mealy:
+                    rows[node * words + word] |= differing[word]
+                if parent != NONE:
+                    apart = rows[node * words + word] | differing[word]
+                    apart &= self.entered_by[i64(tree.input[node]) * words + word]
+                    self._add_parents(parent * words, word, apart)
+            node -= 1
+
+    def _add_parents(self, row: i64, word: i64, children: u64) -> None:
+        first = children & self.first_children[word]
+        self.rows[row + word] |= first >> 1
+        if first & 1:
+            self.rows[row + word - 1] |= bit(63)
+        children ^= first
+        while children:
+            parent = i64(self.tree.parent[word * 64 + lowest_bit(children)])
+            self.rows[row + (parent >> 6)] |= bit(parent)
+            children &= children - 1
+
+    def _clashing_with(self, output: i64) -> vec[u64]:
+        nodes = vec[u64]([0] * self.words)
+        for node in range(self.size):
+            if self.tree.outputs.join(output, i64(self.tree.output[node])) == CLASH:
+                nodes[node >> 6] |= bit(node)
+        return nodes

@@ -1,0 +1,1 @@
+"""Traces, the prefix tree, machines and results: what every other layer shares."""

@@ -1,0 +1,103 @@
+"""A machine, and exactly what is known about it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from minfsm.core.kinds import Output
+from minfsm.core.machine import Machine
+from minfsm.core.wording import counted
+
+Status = Literal["minimal", "consistent", "approximate"]
+
+
+class Mismatch(NamedTuple):
+    """An observation that the machine does not reproduce."""
+
+    file: str
+    line: int
+    step: int
+    """How many inputs into its trace the observation is."""
+    seen: Output
+    expected: Output
+
+
+class Holdout(NamedTuple):
+    """How a machine learnt without some traces did on them."""
+
+    traces: int
+    observations: int
+    mismatches: int
+    unknowns: int
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    machine: Machine
+    lower_bound: int
+    """Proven: no machine with fewer states fits every observation."""
+    mismatches: int = 0
+    seconds: float = 0.0
+    stats: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """Sentences for the user, such as why the search stopped."""
+    support: tuple[int, ...] = ()
+    """For each of `machine.transitions`, how many observed steps took it."""
+    noise_rate: float | None = None
+    suspects: tuple[Mismatch, ...] = ()
+    holdout: Holdout | None = None
+    machines: Iterable[Machine] | None = None
+    """With `all`: the smallest machines."""
+    all_listed: bool | None = None
+    forced: tuple[bool, ...] = ()
+    """With `all`: for each transition, whether every smallest machine agrees with it."""
+    suggestions: tuple[tuple[str, ...], ...] = ()
+    """With `all`: the inputs to record next."""
+
+    @property
+    def states(self) -> int:
+        return self.machine.states
+
+    @property
+    def verdict(self) -> str:
+        size = counted(self.states, "state")
+        if self.status == "minimal":
+            return f"{size}, proven smallest"
+        if self.status == "approximate":
+            return f"{size}, approximate: differs from {counted(self.mismatches, 'observation')}"
+        return (
+            f"{size}, fits every observation; the smallest machine has "
+            f"between {self.lower_bound:,} and {self.states:,} states"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        document: dict[str, Any] = {
+            "status": self.status,
+            "states": self.states,
+            "lower_bound": self.lower_bound,
+            "mismatches": self.mismatches,
+            "seconds": self.seconds,
+            "stats": self.stats,
+            "machine": self.machine.to_dict(),
+            "support": list(self.support),
+            "notes": list(self.notes),
+        }
+        if self.noise_rate is not None:
+            document["noise_rate"] = self.noise_rate
+            document["suspects"] = [suspect._asdict() for suspect in self.suspects]
+        if self.holdout is not None:
+            document["holdout"] = self.holdout._asdict()
+        if self.machines is not None:
+            document["machines"] = [machine.to_dict() for machine in self.machines]
+            document["all_listed"] = self.all_listed
+            document["forced"] = list(self.forced)
+            document["suggestions"] = [list(word) for word in self.suggestions]
+        return document
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.verdict}>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.machine._repr_svg_()

@@ -1,0 +1,1 @@
+"""Each engine narrows the bounds of a `Task`. None imports another."""

@@ -1,0 +1,1 @@
+"""Schedules the engines, replays what they find, and alone declares a machine minimal."""
