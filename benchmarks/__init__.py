@@ -1,0 +1,1 @@
+"""Measurements of minfsm, alone and beside its peers: `python -m benchmarks.NAME --help`."""
