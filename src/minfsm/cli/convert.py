@@ -1,0 +1,44 @@
+"""`minfsm convert`."""
+
+import click
+
+from minfsm.cli.summary import headline
+from minfsm.core.kinds import KINDS, Kind
+from minfsm.formats.machine_files import check_destination, read_machine, write_machines
+
+
+@click.command(short_help="Save a machine in another format.")
+@click.argument("file", metavar="MACHINE")
+@click.option(
+    "-o", "destinations", metavar="FILE", multiple=True, required=True, help="Save, by extension."
+)
+@click.option(
+    "--kind",
+    type=click.Choice(KINDS, case_sensitive=False),
+    help="What a DOT file holds, where it could be read two ways.",
+)
+def command(file: str, destinations: tuple[str, ...], kind: Kind | None) -> None:
+    """Save MACHINE in the format that each FILE's name ends with.
+
+    \b
+    Read and written:
+      .json          minfsm's own; a saved --json result is read too
+      .dot           Graphviz, for AALpy; NAME.learnlib.dot for LearnLib
+      .mmd           Mermaid
+      .csv           a transition table
+      .py            a standalone Python module
+      .kiss2         KISS2
+    Written:
+      .svg, .png     a picture
+      .html          an interactive report
+      .v             Verilog
+
+    \b
+    Example:
+      minfsm convert model.dot -o machine.json -o report.html
+    """
+    for destination in destinations:
+        check_destination(destination)
+    machine = read_machine(file, kind)
+    write_machines(machine, destinations)
+    click.echo(f"{headline(machine)}. Wrote {', '.join(destinations)}.", err=True)

@@ -1,0 +1,129 @@
+"""A machine as a file describes it. Every reader of machines gets its checks from here."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from minfsm.core.columns import DONT_CARE, Column, fits_columns
+from minfsm.core.errors import InputError
+from minfsm.core.kinds import KINDS, Kind, Output
+from minfsm.core.machine import Machine, Transition
+from minfsm.core.wording import show_output, show_symbol
+
+COLUMN_KEYS = ("input_columns", "output_columns")
+MAX_BITS = 1 << 16
+
+
+class Draft:
+    """States go by the file's own names. A `line` of 0 means that the format has none."""
+
+    def __init__(
+        self,
+        file: str,
+        kind: object,
+        input_columns: Sequence[Column] = (),
+        output_columns: Sequence[Column] = (),
+    ) -> None:
+        if kind not in KINDS:
+            raise InputError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r:.40}", file)
+        self.file = file
+        self.kind: Kind = kind
+        self.input_columns = input_columns
+        self.output_columns = output_columns
+        self.numbers: dict[str, int] = {}
+        self.outputs: list[Output] = []
+        self.steps: dict[tuple[int, str], Transition] = {}
+
+    def state(self, name: str) -> int:
+        if name not in self.numbers:
+            self.numbers[name] = len(self.outputs)
+            self.outputs.append(None)
+        return self.numbers[name]
+
+    def set_output(self, name: str, output: object, line: int = 0) -> None:
+        state = self.state(name)
+        if output is None:
+            return
+        if self.kind == "dfa" and isinstance(output, bool):
+            pass
+        elif self.kind == "moore" and isinstance(output, str):
+            self._check_columns(output, self.output_columns, line)
+        else:
+            wanted = {"dfa": "true or false", "moore": "a string", "mealy": "on its transitions"}
+            raise self._fault(name, f"its output must be {wanted[self.kind]}", line)
+        if self.outputs[state] not in (None, output):
+            both = f"{show_output(self.outputs[state])} and {show_output(output)}"
+            raise self._fault(name, f"it has two outputs, {both}", line)
+        self.outputs[state] = output
+
+    def add(self, source: str, symbol: object, target: str, output: object, line: int = 0) -> None:
+        if not isinstance(symbol, str):
+            raise self._fault(source, f"an input must be a string, not {symbol!r:.40}", line)
+        self._check_columns(symbol, self.input_columns, line)
+        if isinstance(output, str) and self.kind == "mealy":
+            self._check_columns(output, self.output_columns, line)
+        elif output is not None:
+            wanted = "a string" if self.kind == "mealy" else "on the next state"
+            raise self._fault(source, f"the output on {show_symbol(symbol)} must be {wanted}", line)
+        step = Transition(self.state(source), symbol, self.state(target), output)
+        if self.steps.setdefault((step.source, symbol), step) != step:
+            raise self._fault(source, f"it has two transitions on {show_symbol(symbol)}", line)
+
+    def machine(self, initial: str) -> Machine:
+        start = self.state(initial)
+        columns = self.input_columns, self.output_columns
+        machine = Machine.build(self.kind, self.outputs, self.steps.values(), start, *columns)
+        if machine.has_cubes:
+            cubes: dict[int, list[str]] = {}
+            for state, symbol in self.steps:
+                cubes.setdefault(state, []).append(symbol)
+            for name, state in self.numbers.items():
+                if pair := _overlapping(cubes.get(state, ())):
+                    raise self._fault(name, f"its inputs {pair[0]} and {pair[1]} overlap", 0)
+        return machine
+
+    def _check_columns(self, symbol: str, columns: Sequence[Column], line: int) -> None:
+        if columns and not fits_columns(symbol, columns):
+            layout = ", ".join(
+                show_symbol(name) + (f" ({bits}-bit)" if bits else "") for name, bits in columns
+            )
+            cause = f"{show_symbol(symbol)} does not fit the columns {layout}"
+            raise InputError(cause, self.file, line)
+
+    def _fault(self, state: str, cause: str, line: int) -> InputError:
+        return InputError(f"state {show_symbol(state)}: {cause}", self.file, line)
+
+
+def columns_from(listed: object, file: str) -> list[Column]:
+    """Columns from their JSON form, which the other formats embed."""
+    if isinstance(listed, list) and all(
+        isinstance(entry, dict)
+        and isinstance(entry.get("name"), str)
+        and type(entry.get("bits")) is int
+        and 0 <= entry["bits"] <= MAX_BITS
+        for entry in listed
+    ):
+        return [Column(entry["name"], entry["bits"]) for entry in listed]
+    raise InputError(
+        f'columns must be a list of objects, each with a "name" and 0 to {MAX_BITS:,} "bits"', file
+    )
+
+
+def columns_of(machine: Machine) -> dict[str, list[dict[str, object]]]:
+    """The JSON form of the machine's columns, where it has any."""
+    pairs = zip(COLUMN_KEYS, (machine.input_columns, machine.output_columns), strict=True)
+    return {key: [column._asdict() for column in columns] for key, columns in pairs if columns}
+
+
+def _overlapping(cubes: Iterable[str]) -> tuple[str, str] | None:
+    """Two of these distinct cubes that share an input. Ones that fix the same bits cannot."""
+    by_mask: dict[int, dict[int, str]] = {}
+    for cube in cubes:
+        bits = cube.replace(",", "")
+        mask = int(bits.replace("0", "1").replace(DONT_CARE, "0"), 2)
+        by_mask.setdefault(mask, {})[int(bits.replace(DONT_CARE, "0"), 2)] = cube
+    for (mask, group), (other_mask, other_group) in combinations(by_mask.items(), 2):
+        seen = {value & other_mask: cube for value, cube in group.items()}
+        for value, cube in other_group.items():
+            if value & mask in seen:
+                return seen[value & mask], cube
+    return None
