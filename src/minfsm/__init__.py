@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from minfsm import generate as generate
     from minfsm.analysis.equivalence import diff as diff
     from minfsm.analysis.replay import replay as replay
+    from minfsm.analysis.training_length import training_length as training_length
     from minfsm.api import infer as infer
     from minfsm.core.errors import InputError as InputError
     from minfsm.core.errors import NoMachineError as NoMachineError
@@ -33,6 +34,7 @@ _HOMES = {
     "read_machine": "formats.machine_files",
     "read_traces": "formats.trace_files",
     "replay": "analysis.replay",
+    "training_length": "analysis.training_length",
     "verify": "verification",
     "write_machine": "formats.machine_files",
 }

@@ -9,7 +9,7 @@ from typing import Final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u64
 
-from minfsm.analysis.bits import bit, count_bits
+from minfsm.analysis.bits import bit, count_bits, count_row
 from minfsm.analysis.incompatibility import Incompatibility
 
 _LEAST_BUDGET: Final = 20_000
@@ -17,8 +17,13 @@ _LEAST_BUDGET: Final = 20_000
 
 def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET) -> vec[i32]:
     """Nodes that are incompatible in pairs. The budget is in words of bit set."""
-    words = graph.words
-    degrees = [-int(graph.degree(node)) for node in range(graph.size)]
+    return clique_in(graph.rows, graph.size, least_budget)
+
+
+def clique_in(rows: vec[u64], size: i64, least_budget: i64 = _LEAST_BUDGET) -> vec[i32]:
+    """The same for any graph whose rows are laid out like the incompatibility graph's."""
+    words = (size + 63) >> 6
+    degrees = [-int(count_row(rows, node, words)) for node in range(size)]
     by_degree = vec[i32](sorted(range(len(degrees)), key=degrees.__getitem__))
     deepest = i64(2 - min(degrees))
     # At each depth: the nodes joined to every chosen one, how many, and the next rank to try.
@@ -26,9 +31,9 @@ def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET) -> v
     remaining = vec[i64]([0] * deepest)
     next_rank = vec[i64]([0] * deepest)
     chosen = vec[i32]([0] * deepest)
-    for node in range(graph.size):
+    for node in range(size):
         candidates[node >> 6] |= bit(node)
-    remaining[0] = graph.size
+    remaining[0] = size
     best = vec[i32]()
     depth: i64 = 0
     work: i64 = 0
@@ -55,7 +60,7 @@ def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET) -> v
         depth += 1
         remaining[depth] = 0
         for word in range(words):
-            joined = candidates[here + word] & graph.rows[node * words + word]
+            joined = candidates[here + word] & rows[node * words + word]
             candidates[here + words + word] = joined
             remaining[depth] += count_bits(joined)
     return best

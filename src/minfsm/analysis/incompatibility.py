@@ -3,13 +3,14 @@
 It takes a bit per pair, so large trees are cut down first (`analysis.sampling`).
 """
 
-from typing import final
+from typing import Any, final
 
 from librt.vecs import vec
 from mypy_extensions import i64, u64
 
-from minfsm.analysis.bits import bit, count_bits, lowest_bit
-from minfsm.core.alphabet import CLASH, UNKNOWN
+from minfsm.analysis.bits import bit, count_row, lowest_bit
+from minfsm.core.alphabet import UNKNOWN
+from minfsm.core.columns import to_fields
 from minfsm.core.tree import NONE, ROOT, PrefixTree
 
 
@@ -31,10 +32,7 @@ class Incompatibility:
         return self.rows[first * self.words + (second >> 6)] & bit(second) != 0
 
     def degree(self, node: i64) -> i64:
-        degree: i64 = 0
-        for word in range(self.words):
-            degree += count_bits(self.rows[node * self.words + word])
-        return degree
+        return count_row(self.rows, node, self.words)
 
     def _connect(self) -> None:
         tree, words, rows = self.tree, self.words, self.rows
@@ -42,13 +40,10 @@ class Incompatibility:
             self.entered_by[i64(tree.input[node]) * words + (node >> 6)] |= bit(node)
             if i64(tree.parent[node]) == node - 1:
                 self.first_children[node >> 6] |= bit(node)
-        clashing: dict[int, vec[u64]] = {UNKNOWN: vec[u64]([0] * words)}
+        clashing = self._clashing_nodes()
         node = self.size - 1
         while node >= ROOT:
-            output = int(tree.output[node])
-            if output not in clashing:
-                clashing[output] = self._clashing_with(output)
-            differing = clashing[output]
+            differing = clashing[tree.output[node]]
             parent = i64(tree.parent[node])
             for word in range(words):
                 if not tree.mealy:
@@ -70,9 +65,37 @@ class Incompatibility:
             self.rows[row + (parent >> 6)] |= bit(parent)
             children &= children - 1
 
-    def _clashing_with(self, output: i64) -> vec[u64]:
-        nodes = vec[u64]([0] * self.words)
+    def _clashing_nodes(self) -> dict[int, vec[u64]]:
+        """For each output in the tree, the nodes that differ from it in a field both specify."""
+        outputs = self.tree.outputs
+        showing: dict[int, vec[u64]] = {}
         for node in range(self.size):
-            if self.tree.outputs.join(output, i64(self.tree.output[node])) == CLASH:
-                nodes[node >> 6] |= bit(node)
-        return nodes
+            self._entry(showing, int(self.tree.output[node]))[node >> 6] |= bit(node)
+        facts: dict[int, list[tuple[int, str]]] = {}
+        specifying: dict[int, vec[u64]] = {}
+        agreeing: dict[tuple[int, str], vec[u64]] = {}
+        for code, nodes in showing.items():
+            fields: list[str | None] = []
+            if code != UNKNOWN:
+                fields = to_fields(
+                    outputs.symbols[code], outputs.columns if outputs.partial else ()
+                )
+            facts[code] = [(at, value) for at, value in enumerate(fields) if value is not None]
+            for fact in facts[code]:
+                known, same = self._entry(specifying, fact[0]), self._entry(agreeing, fact)
+                for word in range(self.words):
+                    known[word] |= nodes[word]
+                    same[word] |= nodes[word]
+        clashing: dict[int, vec[u64]] = {}
+        for code in showing:
+            differing = self._entry(clashing, code)
+            for fact in facts[code]:
+                known, same = specifying[fact[0]], agreeing[fact]
+                for word in range(self.words):
+                    differing[word] |= known[word] & ~same[word]
+        return clashing
+
+    def _entry(self, sets: dict[Any, vec[u64]], key: object) -> vec[u64]:
+        if key not in sets:
+            sets[key] = vec[u64]([0] * self.words)
+        return sets[key]

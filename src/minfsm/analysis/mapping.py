@@ -84,7 +84,7 @@ class Quotient:
                 transitions.append(Transition(source, symbol, number[target], output))
                 edge = i64(next_edge[edge])
         columns = tree.inputs.columns, tree.outputs.columns
-        return Machine(tree.kind, tuple(state_outputs), tuple(transitions), *columns)
+        return Machine(tree.kind, tuple(state_outputs), tuple(transitions), *columns, tree.clocking)
 
     def _symbol(self, slot: i64) -> str | None:
         code = self.output[slot]

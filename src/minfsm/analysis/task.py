@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from minfsm.analysis.mapping import Quotient
 from minfsm.core.options import Options
+from minfsm.core.traces import Traces
 from minfsm.core.tree import PrefixTree
 
 if TYPE_CHECKING:
@@ -13,8 +14,10 @@ if TYPE_CHECKING:
 
 
 class Task:
-    def __init__(self, tree: PrefixTree, options: Options) -> None:
+    def __init__(self, tree: PrefixTree, options: Options, traces: Traces | None = None) -> None:
         self.tree = tree
+        # What the tree was built from, for an engine that weighs each observation.
+        self.traces = traces
         self.options = options
         self.lower = 1
         self.smallest: Quotient | None = None

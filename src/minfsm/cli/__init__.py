@@ -7,7 +7,7 @@ import click
 
 from minfsm.core.errors import InputError
 
-_COMMANDS = ("infer", "check", "run", "convert", "minimize", "diff", "verify", "generate")
+_COMMANDS = ("infer", "check", "run", "convert", "minimize", "diff", "verify", "generate", "length")
 
 
 class _Commands(click.Group):

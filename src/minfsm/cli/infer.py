@@ -11,7 +11,8 @@ from minfsm.cli.reading import read_given_traces, reading_options
 from minfsm.cli.summary import describe_result, describe_traces
 from minfsm.core.errors import InputError, NoMachineError
 from minfsm.core.options import COMPLETIONS, ENGINES, SETUPS, Options
-from minfsm.formats.machine_files import check_destination, write_machine
+from minfsm.formats.atomic import check_writable
+from minfsm.formats.machine_files import check_destination, write_machines
 
 
 def _noise(value: str) -> str | float:
@@ -58,9 +59,15 @@ def command(
     chosen = {key: value for key, value in chosen.items() if value is not None}
     options = Options(**chosen)
     for destination in destinations:
-        check_destination(destination)
-    if fitness_plot and options.engine != "evolve":
-        raise InputError("--fitness-plot needs --engine evolve")
+        check_destination(destination, files)
+    if options.proof is not None:
+        check_writable(options.proof)
+    if fitness_plot:
+        from minfsm.formats.fitness_plot import check_plot_destination
+
+        if options.engine != "evolve":
+            raise InputError("--fitness-plot needs --engine evolve")
+        check_plot_destination(fitness_plot)
     traces = read_given_traces(files, **given)
     try:
         with live_progress() as progress:
@@ -70,8 +77,7 @@ def command(
         _report_no_machine(error, as_json)
         raise click.exceptions.Exit(1) from None
     _plot_fitness(result.stats, fitness_plot)
-    for destination in destinations:
-        write_machine(result, destination, traces=traces)
+    write_machines(result, destinations, traces)
     if as_json:
         click.echo(json.dumps(result.to_dict()))
     else:

@@ -68,6 +68,7 @@ def build_shape(traces: Traces) -> tuple[PrefixTree, vec[i32]]:
     tree = PrefixTree(
         traces.kind, inputs, outputs, parent[:size], edge_input[:size], unknown, weight[:size]
     )
+    tree.clocking = traces.clocking
     return tree, node_of_row
 
 

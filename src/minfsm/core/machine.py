@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from minfsm.core.clocking import Clocking
 from minfsm.core.columns import DONT_CARE, Column, unify
 from minfsm.core.errors import InputError
 from minfsm.core.kinds import KIND_NAMES, Kind, Output
@@ -33,6 +34,7 @@ class Machine:
     transitions: tuple[Transition, ...]
     input_columns: tuple[Column, ...] = ()
     output_columns: tuple[Column, ...] = ()
+    clocking: Clocking | None = None
 
     @classmethod
     def build(
@@ -43,6 +45,7 @@ class Machine:
         initial: int = 0,
         input_columns: Sequence[Column] = (),
         output_columns: Sequence[Column] = (),
+        clocking: Clocking | None = None,
     ) -> "Machine":
         """The part that `initial` reaches, renumbered. `state_outputs` has an entry a state."""
         rows: list[dict[str, Transition]] = [{} for _ in state_outputs]
@@ -60,7 +63,8 @@ class Machine:
                     order.append(step.target)
                 renumbered.append(Transition(source, symbol, number[step.target], step.output))
         outputs = tuple(state_outputs[state] for state in order)
-        return cls(kind, outputs, tuple(renumbered), tuple(input_columns), tuple(output_columns))
+        columns = tuple(input_columns), tuple(output_columns)
+        return cls(kind, outputs, tuple(renumbered), *columns, clocking)
 
     @property
     def states(self) -> int:
@@ -130,6 +134,8 @@ class Machine:
         for key in ("input_columns", "output_columns"):
             if columns := getattr(self, key):
                 document[key] = [column._asdict() for column in columns]
+        if self.clocking:
+            document["clocking"] = self.clocking._asdict()
         return document
 
     def __repr__(self) -> str:

@@ -12,6 +12,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from minfsm.core.alphabet import ACCEPT, LABELS, REJECT, UNKNOWN, Alphabet
+from minfsm.core.clocking import Clocking
 from minfsm.core.columns import Column
 from minfsm.core.kinds import Kind, Output
 
@@ -41,6 +42,7 @@ class Traces:
         self.file_start: list[int] = [0]
         # What a reader decided, such as the columns it used, for the summary.
         self.notes: list[str] = []
+        self.clocking: Clocking | None = None
 
     def __len__(self) -> int:
         return len(self.start)
@@ -120,6 +122,7 @@ class Traces:
         part.inputs = Alphabet(self.inputs.symbols, self.inputs.columns)
         part.outputs = Alphabet(self.outputs.symbols, self.outputs.columns)
         part.notes = list(self.notes)
+        part.clocking = self.clocking
         for trace in chosen:
             first = i64(self.start[trace])
             file = self.source(first)[0]

@@ -9,10 +9,11 @@ otherwise. Memory is linear in the nodes whatever the size of the alphabet.
 from array import array
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from minfsm.core.alphabet import Alphabet
+from minfsm.core.clocking import Clocking
 from minfsm.core.kinds import Kind
 
 ROOT: Final = 0
@@ -42,6 +43,7 @@ class PrefixTree:
         self.output = output
         # How many traces pass through or end at the node.
         self.weight = weight
+        self.clocking: Clocking | None = None
         first_child = vec[i32]([NONE] * len(parent))
         next_sibling = vec[i32]([NONE] * len(parent))
         node = len(parent) - 1
@@ -82,19 +84,6 @@ class PrefixTree:
                 head += 1
                 child = i64(self.next_sibling[child])
         return order
-
-    def restrict(self, nodes: vec[i32]) -> "PrefixTree":
-        """The tree whose node `i` is `nodes[i]`: rising, and with every node's parent."""
-        renumbered: dict[int, int] = {NONE: NONE}
-        parent, edge_input, output, weight = vec[i32](), vec[i32](), vec[i32](), vec[i32]()
-        for index in range(len(nodes)):
-            node = i64(nodes[index])
-            renumbered[node] = index
-            parent = append(parent, i32(renumbered[self.parent[node]]))
-            edge_input = append(edge_input, self.input[node])
-            output = append(output, self.output[node])
-            weight = append(weight, self.weight[node])
-        return PrefixTree(self.kind, self.inputs, self.outputs, parent, edge_input, output, weight)
 
 
 def _from_arrays(

@@ -15,7 +15,7 @@ from minfsm.strategy.clock import Clock
 
 
 def solve(traces: Traces, options: Options, clock: Clock) -> Result:
-    task = Task(build_tree(traces), options)
+    task = Task(build_tree(traces), options, traces)
     name = "merge" if options.engine == "auto" else options.engine
     in_time = clock.run(load_engine(name)(task), task)
     if task.smallest is None and options.engine != "evolve":
@@ -61,5 +61,5 @@ def _no_machine(task: Task) -> NoMachineError:
     if proven:
         message = f"No {wanted} fits: proven impossible."
     else:
-        message = " ".join([f"Found no {wanted} that fits, but one may exist.", *task.notes])
-    return NoMachineError(message, proven, task.lower, task.stats)
+        message = f"Found no {wanted} that fits, but one may exist."
+    return NoMachineError(" ".join([message, *task.notes]), proven, task.lower, task.stats)
