@@ -21,8 +21,15 @@ CHOICES = {
     "kind": KINDS,
     "format": FORMATS,
     "moore_output": ("after", "before"),
+    "date_order": ("dmy", "mdy", "ymd"),
     "edge": ("rising", "falling"),
     "reset_level": ("high", "low"),
+}
+# Ways to write a DFA's label, in lower case.
+VERDICTS: dict[str, bool | None] = {
+    **dict.fromkeys(["+", "1", "true", "yes", "accept", "accepted", "positive"], True),
+    **dict.fromkeys(["-", "0", "false", "no", "reject", "rejected", "negative"], False),
+    **dict.fromkeys(["?", "-1", "unknown"]),
 }
 _COLUMN_LISTS = ("trace", "input", "output", "order")
 
@@ -62,3 +69,8 @@ def read_options(given: dict[str, Any]) -> ReadOptions:
                 raise InputError(f"{name} must be one of {', '.join(CHOICES[name])}, not {value!r}")
         options[name] = value
     return ReadOptions(**options)
+
+
+def excerpt(text: str) -> str:
+    """A piece of the input, short and harmless enough for a message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO
 
 import webencodings
@@ -18,7 +20,7 @@ MAX_LINE = 256 << 20
 FREE_EXPANSION = 128 << 20
 MAX_EXPANSION = 200
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 
 
 def file_name(path: FilePath) -> str:
@@ -40,6 +42,19 @@ def read_text(path: FilePath, encoding: str | None = None) -> str:
 
 def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """The lines with their line feeds, without a second copy of a large text."""
+    return chain.from_iterable(map(io.StringIO, _whole_line_chunks(text)))
+
+
+def _whole_line_chunks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def _read_bytes(path: FilePath, file: str) -> bytes:

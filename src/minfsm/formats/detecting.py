@@ -1,0 +1,117 @@
+"""Which trace format a file has, from its first lines."""
+
+import os
+import re
+
+from minfsm.core.errors import InputError
+from minfsm.formats.delimited import DELIMITERS
+from minfsm.formats.reading import ReadOptions
+
+_LINES = 30
+_LINE_WIDTH = 1000
+_VCD = r"\s*\$(date|version|timescale|comment|scope|var)\s"
+# An FST file opens with a header block of 329 bytes, or is wrapped whole in a gzip block.
+_FST_OPENINGS = (b"\x00" + (329).to_bytes(8, "big"), b"\xfe\x00\x00\x00")
+
+
+def is_waveform(file: str) -> bool:
+    """Whether this is a waveform on disk. A pipe can be read only once, so it is not opened."""
+    if not os.path.isfile(file) or not os.access(file, os.R_OK):
+        return False
+    with open(file, "rb") as stream:
+        head = stream.read(256)
+    return head.startswith(_FST_OPENINGS) or _is_vcd(head.decode("latin-1"))
+
+
+def detect_format(text: str, file: str, options: ReadOptions) -> str:
+    lines = _first_lines(text)
+    if not lines:
+        raise InputError("there are no traces, only comments", file)
+    first = lines[0]
+    if _is_vcd(text[:256]):
+        return "vcd"
+    if first[0] in "[{" and re.match(r'\{\s*["}]|\[\s*[\[\]{"]', "\n".join(lines)):
+        return "jsonl" if first[-1] in "]}" and len(lines) > 1 and lines[1][0] in "[{" else "json"
+    if _is_word_list(lines):
+        return "words"
+    if _is_abbadingo(lines):
+        return "abbadingo"
+    _refuse_other_files(lines, file)
+    if any(delimiter in line for line in lines for delimiter in DELIMITERS):
+        from minfsm.formats.csv_logs import has_known_header
+
+        if has_known_header(text, options):
+            return "csv"
+        return "text" if _is_trace(first) or _most(list(map(_is_trace, lines))) else "csv"
+    is_table = file.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    return "csv" if is_table and not any(map(_is_trace, lines)) else "text"
+
+
+def word_delimiter(text: str) -> str:
+    return max(DELIMITERS, key="".join(_first_lines(text)).count)
+
+
+def _first_lines(text: str) -> list[str]:
+    """The first lines that are neither blank nor comments, with the middle of long ones cut."""
+    lines: list[str] = []
+    start = 0
+    while len(lines) < _LINES and start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
+        if end - start > 2 * _LINE_WIDTH:
+            line = (text[start : start + _LINE_WIDTH] + text[end - _LINE_WIDTH : end]).strip(" \n")
+        else:
+            line = text[start:end].strip(" \n")
+        if line.strip(DELIMITERS + " \xa0") and not line.lstrip().startswith("#"):
+            lines.append(line)
+        start = end
+    return lines
+
+
+def _most(verdicts: list[bool]) -> bool:
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def _is_vcd(head: str) -> bool:
+    return "$" in head and re.match(_VCD, head) is not None
+
+
+def _is_word_list(lines: list[str]) -> bool:
+    if lines[0].lower().lstrip('"').startswith(("word", "string", "sequence", "label")):
+        names = re.findall(r"\w+", lines[0].lower())
+        if len(names) == 2 and {"word", "words", "string", "sequence"} & set(names):
+            return bool({"label", "accepted", "accept", "class", "verdict"} & set(names))
+    labelled = [_is_labelled_word(line) for line in lines]
+    # A two-column log may have + and - as outputs, under its header.
+    return labelled[0] or (_most(labelled) and not any(mark in lines[0] for mark in DELIMITERS))
+
+
+def _is_labelled_word(line: str) -> bool:
+    rest = line.partition(" #")[0].rstrip(DELIMITERS + ' "')
+    if not rest.endswith(("+", "-", "?")) or rest.startswith(("+\t", "-\t", "+ ", "- ")):
+        return False
+    rest = rest[:-1].rstrip(' "')
+    return rest != "" and rest[-1] in DELIMITERS and rest[-1] not in rest[:-1]
+
+
+def _is_abbadingo(lines: list[str]) -> bool:
+    numbers = [[field.partition(":")[0].isdecimal() for field in line.split(None, 2)[:2]]
+               for line in lines[:5]]  # fmt: skip
+    return numbers[0] == [True, True] or _most([line == [True, True] for line in numbers])
+
+
+def _is_trace(line: str) -> bool:
+    fields = line.split(None, 1) or [""]
+    if fields[0] in ("+", "-", "?"):
+        return True
+    if fields[0].startswith(('"', "'")):
+        return re.match(r"""("(\\.|[^"\\])*"|'[^']*')/""", line.lstrip()) is not None
+    symbol, slash, output = fields[0].partition("/")
+    return bool(slash) and "/" not in output and not any(mark in symbol for mark in DELIMITERS)
+
+
+def _refuse_other_files(lines: list[str], file: str) -> None:
+    opening = lines[0].split()[:1]
+    if opening in (["digraph"], [".i"], [".model"], [".start_kiss"]):
+        raise InputError("this is a machine, not traces", file)
+    if lines[0].startswith("```"):
+        raise InputError("the file opens with a Markdown code fence; remove the fence", file, 1)
