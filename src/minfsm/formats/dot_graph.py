@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from minfsm.core.errors import InputError, require
 from minfsm.formats.draft import COLUMN_KEYS
+from minfsm.formats.findings import printable
 
 # The parser and the descriptor that it complains to are both global.
 _PARSER_LOCK = threading.Lock()
@@ -72,8 +73,7 @@ def _read(graphviz: Any, text: str, file: str) -> Any:
         graphviz.agclose(handle)
     place = re.search(r" in line (\d+)", complaint)
     cause = re.sub(r"^\w+: | in line \d+( of input)?", "", complaint) or "it holds no graph"
-    cause = cause.replace("memory exhausted", "nested too deeply")
-    cause = cause if cause.isprintable() else ascii(cause)
+    cause = printable(cause.replace("memory exhausted", "nested too deeply"))
     raise InputError(f"this is not valid DOT: {cause}", file, int(place[1]) if place else 0)
 
 

@@ -13,8 +13,7 @@ _COLUMNS_NAMED = 12
 
 def what_was_read(traces: Traces) -> str:
     files = [file for file in dict.fromkeys(traces.files) if file]
-    named = [file if file.isprintable() else ascii(file) for file in files]
-    source = ", ".join(named) if len(files) <= _FILES_NAMED else counted(len(files), "file")
+    source = printable(", ".join(files)) if len(files) <= _FILES_NAMED else counted(len(files), "file")
     amounts = [counted(traces.steps, "step"), counted(len(traces.inputs), "input")]
     if traces.kind != "dfa":
         amounts.append(counted(len(traces.outputs), "output"))
@@ -53,7 +52,7 @@ def column_legend(machine: Machine) -> list[str]:
 
 def describe_suspect(suspect: Mismatch) -> str:
     return (
-        f"{place(suspect.file, suspect.line)}, step {suspect.step:,}: saw "
+        f"{printable(place(suspect.file, suspect.line))}, step {suspect.step:,}: saw "
         f"{clip(show_output(suspect.seen))}, expected {clip(show_output(suspect.expected))}"
     )
 
@@ -64,6 +63,13 @@ def clip(text: str, width: int = 40) -> str:
         return text
     tail = (width - 3) // 2
     return f"{text[: width - 3 - tail]}...{text[-tail:]}"
+
+
+def printable(text: str) -> str:
+    """With escapes for what could steer a terminal or is not allowed in XML."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def _show_column(column: Column) -> str:
