@@ -1,0 +1,35 @@
+"""Running diagram operations beside the thread that watches the clock.
+
+One operation can take many seconds, cannot be interrupted, and recurses once per variable. oxidd
+releases the GIL, so it gets a thread with a deep stack, which is left to end by itself.
+"""
+
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+_STACK_BYTES = 255 * 2**20
+_PAUSE_MICROSECONDS = 10_000
+
+T = TypeVar("T")
+
+
+def in_background(job: Callable[[], T]) -> Generator[int, None, T]:
+    """Pause again and again until the job has returned or raised."""
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(job())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    usual = threading.stack_size(_STACK_BYTES)
+    try:
+        threading.Thread(target=work, name="minfsm implicit", daemon=True).start()
+    finally:
+        threading.stack_size(usual)
+    while not wait([outcome], _PAUSE_MICROSECONDS / 1e6).done:
+        yield _PAUSE_MICROSECONDS
+    return outcome.result()
