@@ -4,13 +4,20 @@ A cube is `(care, value)`: the mask of the fixed bits, and their values. `value`
 `care` is. An input cube stands for every vector in it, and an output cube for any one of them.
 """
 
-from typing import Final, final
+from collections.abc import Callable
+from typing import Final, Generic, TypeVar, final
 
 from mypy_extensions import i64
 
 Cube = tuple[int, int]
+Label = TypeVar("Label")
 
 ANYTHING: Final[Cube] = (0, 0)
+MOST_CUTS: Final = 20_000
+
+
+class TooManyCubesError(Exception):
+    """Making some cubes disjoint took more than MOST_CUTS further cubes."""
 
 
 def parse_cube(text: str) -> Cube:
@@ -36,7 +43,9 @@ def intersect(first: Cube, second: Cube) -> Cube:
 
 
 def subtract(cube: Cube, hole: Cube) -> list[Cube]:
-    """Disjoint cubes for what lies outside a hole that meets the cube."""
+    """Disjoint cubes for the part of a cube outside a hole."""
+    if are_disjoint(cube, hole):
+        return [cube]
     care, value = cube
     pieces: list[Cube] = []
     free = hole[0] & ~care
@@ -77,7 +86,81 @@ def _is_covered(cube: Cube, holes: list[Cube], width: int) -> bool:
     return covered == volume(cube, width)
 
 
-def merge_adjacent(cubes: list[Cube]) -> list[Cube]:
+@final
+class CubeMap(Generic[Label]):
+    """Cubes with a label each, grouped by mask so that most questions are look-ups."""
+
+    def __init__(self) -> None:
+        self.groups: dict[int, dict[int, Label]] = {}
+        # How many entries `overlay` has added by cutting cubes apart.
+        self.cuts = 0
+
+    def put(self, cube: Cube, label: Label) -> None:
+        group = self.groups.get(cube[0])
+        if group is None:
+            self.groups[cube[0]] = {cube[1]: label}
+        else:
+            group[cube[1]] = label
+
+    def remove(self, cube: Cube) -> None:
+        group = self.groups[cube[0]]
+        del group[cube[1]]
+        if not group:
+            del self.groups[cube[0]]
+
+    def meeting(self, cube: Cube) -> list[tuple[Cube, Label]]:
+        """The entries that share a vector with the cube."""
+        found: list[tuple[Cube, Label]] = []
+        for care, group in self.groups.items():
+            fixed, free = cube[1] & care, care & ~cube[0]
+            free_bits: i64 = free.bit_count() if free else 0
+            if free_bits < 32 and 1 << free_bits <= len(group):
+                choice = free
+                while True:
+                    label = group.get(fixed | choice)
+                    if label is not None:
+                        found.append(((care, fixed | choice), label))
+                    if not choice:
+                        break
+                    choice = (choice - 1) & free
+            else:
+                for value, label in group.items():
+                    if value & cube[0] == fixed:
+                        found.append(((care, value), label))
+        return found
+
+    def overlay(self, cube: Cube, label: Label, join: Callable[[Label, Label], Label]) -> None:
+        """Add a cube and keep the entries disjoint. Where it meets one, the labels are joined."""
+        rest = [cube]
+        for old_cube, old_label in self.meeting(cube):
+            joined = join(old_label, label)
+            if joined != old_label:
+                self.remove(old_cube)
+                self.put(intersect(old_cube, cube), joined)
+                for piece in subtract(old_cube, cube):
+                    self.put(piece, old_label)
+                    self.cuts += 1
+            pieces = len(rest)
+            rest = [piece for part in rest for piece in subtract(part, old_cube)]
+            self.cuts += len(rest) - pieces
+            if self.cuts > MOST_CUTS:
+                raise TooManyCubesError
+        for piece in rest:
+            self.put(piece, label)
+
+    def entries(self) -> list[tuple[Cube, Label]]:
+        return self.meeting(ANYTHING)
+
+
+def merged_by_label(entries: list[tuple[Cube, Label]]) -> list[tuple[Cube, Label]]:
+    """Disjoint cubes, with the adjacent ones that share a label merged."""
+    by_label: dict[Label, list[Cube]] = {}
+    for cube, label in entries:
+        by_label.setdefault(label, []).append(cube)
+    return [(cube, label) for label, cubes in by_label.items() for cube in _merge_adjacent(cubes)]
+
+
+def _merge_adjacent(cubes: list[Cube]) -> list[Cube]:
     """The same set in fewer disjoint cubes: two that differ in one bit become one."""
     remaining = set(cubes)
     count = 0
@@ -95,45 +178,3 @@ def merge_adjacent(cubes: list[Cube]) -> list[Cube]:
                     remaining.remove((care, value ^ bit))
                     remaining.add((care ^ bit, value ^ bit))
     return sorted(remaining)
-
-
-@final
-class CubeMap:
-    """Cubes with a number each, grouped by mask so that most questions are look-ups."""
-
-    def __init__(self) -> None:
-        self.groups: dict[int, dict[int, int]] = {}
-
-    def put(self, cube: Cube, number: int) -> None:
-        group = self.groups.get(cube[0])
-        if group is None:
-            self.groups[cube[0]] = {cube[1]: number}
-        else:
-            group[cube[1]] = number
-
-    def remove(self, cube: Cube) -> None:
-        group = self.groups[cube[0]]
-        del group[cube[1]]
-        if not group:
-            del self.groups[cube[0]]
-
-    def meeting(self, cube: Cube) -> list[tuple[Cube, int]]:
-        """The entries that share a vector with the cube."""
-        found: list[tuple[Cube, int]] = []
-        for care, group in self.groups.items():
-            fixed, free = cube[1] & care, care & ~cube[0]
-            free_bits: i64 = free.bit_count() if free else 0
-            if free_bits < 32 and 1 << free_bits <= len(group):
-                choice = free
-                while True:
-                    number = group.get(fixed | choice)
-                    if number is not None:
-                        found.append(((care, fixed | choice), number))
-                    if not choice:
-                        break
-                    choice = (choice - 1) & free
-            else:
-                for value, number in group.items():
-                    if value & cube[0] == fixed:
-                        found.append(((care, value), number))
-        return found

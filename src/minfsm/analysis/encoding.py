@@ -1,5 +1,7 @@
 """Symbols as cubes of bits, so that one algorithm serves text, table columns and signals."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -49,8 +51,24 @@ class Encoding:
         ]
         self.width = sum(field.width for field in self.fields)
         self.cubes: dict[Output, Cube] = {None: ANYTHING, False: (1, 0), True: (1, 1)}
-        for text, cells in zip(texts, rows, strict=True):
-            self.cubes[text] = parse_cube("".join(map(_bits, self.fields, cells)))
+        self.cubes.update(zip(texts, map(self._parse, rows), strict=True))
+
+    def encode(self, symbol: Output) -> Cube | None:
+        """The cube of any symbol, or None if some part of it has no code."""
+        if not isinstance(symbol, str) or symbol in self.cubes:
+            return self.cubes[symbol]
+        if not fits_columns(symbol, self.columns):
+            return None
+        cells = split_cells(symbol, self.columns)
+        for field, cell in zip(self.fields, cells, strict=True):
+            if not (
+                field.codes is None or cell in field.codes or cell in self._unspecified_cells()
+            ):
+                return None
+        return self._parse(cells)
+
+    def _parse(self, cells: list[str]) -> Cube:
+        return parse_cube("".join(map(_bits, self.fields, cells)))
 
     def _field(self, column: Column, cells: set[str]) -> Field:
         if column.bits:
@@ -139,9 +157,9 @@ class Table:
             self.leaving[source].append(index)
 
     @cached_property
-    def rows(self) -> list[CubeMap]:
+    def rows(self) -> list[CubeMap[int]]:
         """For each state, its transitions by input."""
-        rows = [CubeMap() for _ in self.leaving]
+        rows: list[CubeMap[int]] = [CubeMap() for _ in self.leaving]
         for index, source in enumerate(self.source):
             rows[source].put(self.input[index], index)
         return rows
