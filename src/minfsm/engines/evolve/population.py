@@ -1,0 +1,189 @@
+"""A population of one chromosome size: evaluation, linear rank selection and breeding."""
+
+from operator import attrgetter
+from typing import Final, final
+
+from librt.random import Random
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from minfsm.analysis.task import Work
+from minfsm.engines.evolve.assignment import NAT
+from minfsm.engines.evolve.cases import Cases
+from minfsm.engines.evolve.chromosome import Grammar
+from minfsm.engines.evolve.climbing import Climber
+from minfsm.engines.evolve.fitness import Majority, evolved_hits, walk
+from minfsm.engines.evolve.parameters import Parameters
+
+_NODES_A_MICROSECOND: Final = 400
+_QUOTA: Final = 1_000_000
+
+
+@final
+class Individual:
+    """Its genes never change, so a clone is the same object and needs no evaluation."""
+
+    def __init__(self, genes: vec[i32], size: i64) -> None:
+        self.genes = genes
+        self.size = size
+        self.hits: i64 = 0
+        # How many of the chromosome's states can be reached, where that is counted.
+        self.states = size
+        # The fitness that selection sees, after any penalty.
+        self.standing = 0.0
+
+
+@final
+class Population:
+    def __init__(self, cases: Cases, size: i64, parameters: Parameters, random: Random) -> None:
+        self.cases = cases
+        self.parameters = parameters
+        self.random = random
+        self.grammar = Grammar(cases, size, not parameters.derive_outputs, random)
+        self.climber = Climber(cases, self.grammar, random) if parameters.local_search else None
+        self.derive_outputs: bool = parameters.derive_outputs
+        self.pressure: float = parameters.pressure
+        self.state = vec[i32]([0] * cases.nodes)
+        # Best first, once ranked.
+        self.members: list[Individual] = []
+        # The generation being made, and its chromosomes that await evaluation.
+        self.born: list[Individual] = []
+        self.unborn: list[Individual] = []
+        # What one state costs, in hits.
+        self.price = 0.0
+        # The same in local search, in nats.
+        self.state_nats = 0.0
+        # The best ever seen, judged without penalties, and the last to hit everything.
+        self.champion: Individual | None = None
+        self.fit: Individual | None = None
+        self.stop_at_fit = True
+        self.own_evaluations: i64 = 0
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.own_evaluations + (self.climber.evaluations if self.climber else 0))
+
+    @property
+    def done(self) -> bool:
+        return self.stop_at_fit and self.fit is not None
+
+    def merit(self, individual: Individual) -> float:
+        """Hits, and a reward for each state left unused; never negative, so a penalty lowers it."""
+        return float(individual.hits) + self.price * float(self.grammar.states - individual.states)
+
+    def found(self, ancestors: list[Individual]) -> None:
+        """Fill the first generation from ancestors of any size, and then at random."""
+        grammar = self.grammar
+        for ancestor in ancestors[: self.parameters.population]:
+            self._conceive(grammar.resized(ancestor.genes, ancestor.size))
+        while len(self.unborn) < self.parameters.population:
+            self._conceive(grammar.random_chromosome())
+        self.unborn.reverse()
+
+    def reduced(self, individual: Individual, states: i64) -> Individual:
+        """An ancestor for a smaller population. Without local search, `found` cuts it short."""
+        if self.climber is None:
+            return individual
+        self.climber.table.load(individual.genes[:])
+        for _ in range(individual.states - states):
+            self.climber.dissolve()
+        return Individual(self.climber.chromosome(), individual.size)
+
+    def breed(self, rates: tuple[float, ...]) -> None:
+        parameters, grammar = self.parameters, self.grammar
+        # Crossover gives two children, so it is drawn half as often as its rate.
+        crossover, mutation = rates[0] / 2, rates[1]
+        total = crossover + mutation + rates[2]
+        cuts = parameters.crossover == "segment"
+        crossover_points, mutation_points = parameters.crossover_points, parameters.mutation_points
+        wanted = parameters.population - parameters.elite
+        self.born = []
+        while len(self.born) + len(self.unborn) < wanted:
+            draw = self.random.random() * total
+            mother = self._select()
+            if draw < crossover:
+                father = self._select()
+                first, second = mother.genes[:], father.genes[:]
+                for _ in range(crossover_points):
+                    if cuts:
+                        grammar.swap_tails(first, second)
+                    else:
+                        grammar.swap_subtrees(first, second)
+                self._add_child(first, mother)
+                if len(self.born) + len(self.unborn) < wanted:
+                    self._add_child(second, father)
+            elif draw < crossover + mutation:
+                self._add_child(self._mutant(mother, mutation_points), mother)
+            else:
+                self.born.append(mother)
+
+    def evaluate(self) -> Work:
+        """Evaluate the waiting chromosomes. They and the elite then replace the members."""
+        climber = self.climber
+        work: i64 = 0
+        while self.unborn and not self.done:
+            child = self.unborn.pop()
+            self._score(child)
+            if climber is not None and not self.done:
+                # Likelihood and hits value a state differently, so let selection choose.
+                scale = 4 ** (self.random.random() * 1.5 - 1)
+                climber.table.state_cost = int(self.state_nats * scale * NAT)
+                climber.table.load(child.genes[:])
+                yield from climber.climb()
+                child = Individual(climber.chromosome(), child.size)
+                self._score(child)
+                yield climber.take_work()
+            self.born.append(child)
+            work += self.cases.nodes
+            if work > _QUOTA:
+                yield int(work // _NODES_A_MICROSECOND)
+                work = 0
+        # The sort is stable, so with the elite last an equal child takes over, and the search drifts.
+        self.members = self.born + self.members[: self.parameters.elite]
+        yield int(work // _NODES_A_MICROSECOND)
+
+    def rank(self) -> None:
+        self.members.sort(key=attrgetter("standing"), reverse=True)
+
+    def _select(self) -> Individual:
+        """Linear ranking: the best is `pressure` times as likely as the average."""
+        random, count = self.random, len(self.members)
+        rank = random.randrange(count)
+        if random.random() < self.pressure - 1:
+            rank = min(rank, random.randrange(count))
+        return self.members[rank]
+
+    def _mutant(self, parent: Individual, points: i64) -> vec[i32]:
+        genes, climber = parent.genes[:], self.climber
+        if climber is not None and self.random.random() < self.parameters.dissolve_rate:
+            climber.table.load(genes)
+            climber.dissolve()
+            return climber.chromosome()
+        self.grammar.mutate(genes, points)
+        return genes
+
+    def _add_child(self, genes: vec[i32], parent: Individual) -> None:
+        inherited = parent.genes
+        for gene in range(len(genes)):
+            if genes[gene] != inherited[gene]:
+                self._conceive(genes)
+                return
+        self.born.append(parent)
+
+    def _conceive(self, genes: vec[i32]) -> None:
+        self.unborn.append(Individual(genes, self.grammar.states))
+
+    def _score(self, child: Individual) -> None:
+        cases = self.cases
+        walk(cases, child.genes, self.state)
+        if self.derive_outputs:
+            child.hits = Majority(cases, child.size, self.state).hits
+        else:
+            child.hits = evolved_hits(cases, child.genes, child.size, self.state)
+        if self.price or self.climber is not None:
+            child.states = len(self.grammar.reachable(child.genes, 0))
+        self.own_evaluations += 1
+        if child.hits == cases.most_hits:
+            self.fit = child
+        if self.champion is None or self.merit(child) > self.merit(self.champion):
+            self.champion = child
