@@ -35,6 +35,7 @@ class Assignment:
         self.cells: i64 = len(cases.cell_value)
         self.genes = vec[i32]()
         self.state = vec[i32]([0] * cases.nodes)
+        self.horizon: i64 = 0
         # Nodes in each state, and votes in each of its cells and questions.
         self.visits = vec[i32]()
         self.in_cell = vec[i32]()
@@ -61,20 +62,25 @@ class Assignment:
         self.work: i64 = 0
 
     def load(self, genes: vec[i32]) -> None:
-        cases = self.cases
         self.genes = genes
         self.state[0] = 0
-        walk(cases, genes, self.state)
+        self.look_to(self.cases.nodes)
+
+    def look_to(self, horizon: i64) -> None:
+        """Score only this many nodes, the shallowest."""
+        cases = self.cases
+        self.horizon = horizon
+        walk(cases, self.genes, self.state, horizon)
         self.visits = vec[i32]([0] * self.states)
         self.in_cell = vec[i32]([0] * (self.states * self.cells))
         self.in_question = vec[i32]([0] * (self.states * cases.questions))
-        for state in self.state:
-            self.visits[i64(state)] += 1
-        for seen in range(len(cases.asked)):
+        for node in range(horizon):
+            self.visits[i64(self.state[node])] += 1
+        for seen in range(i64(cases.first_observation[horizon])):
             row = i64(self.state[i64(cases.asked[seen])])
             self.in_cell[row * self.cells + i64(cases.cell[seen])] += cases.votes[seen]
             self.in_question[row * cases.questions + i64(cases.question[seen])] += cases.votes[seen]
-        self.work += cases.nodes
+        self.work += horizon // 2
 
     def focus(self, gene: i64) -> bool:
         """Choose the gene that `redirect` changes. False if no trace uses it."""
@@ -88,11 +94,14 @@ class Assignment:
             return False
         candidates = self.entered_by[gene % self.cases.inputs]
         count: i64 = 0
+        horizon = i32(self.horizon)
         for node in candidates:
+            if node >= horizon:
+                break
             users[count] = node
             count += i64(i64(state[i64(parent[i64(node)])]) == source)
         self.target, self.user_count = i64(self.genes[gene]), count
-        self.work += len(candidates) // 8
+        self.work += self.horizon // (8 * self.cases.inputs)
         return count > 0
 
     def redirect(self, target: i64, floor: i64) -> i64:
@@ -118,7 +127,7 @@ class Assignment:
                 node = i64(moved[spread])
                 spread += 1
                 row = i64(state[node]) * inputs
-                for child in range(i64(first_child[node]), i64(first_child[node + 1])):
+                for child in range(i64(first_child[node]), min(i64(first_child[node + 1]), self.horizon)):
                     following = genes[row + i64(symbol[child])]
                     if following != state[child]:
                         gain += self._move(child, i64(following))

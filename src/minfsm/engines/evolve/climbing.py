@@ -10,12 +10,13 @@ from minfsm.analysis.task import Work
 from minfsm.engines.evolve.assignment import HOPELESS, NAT, START, Assignment
 from minfsm.engines.evolve.cases import Cases
 from minfsm.engines.evolve.chromosome import Grammar
-import os
 
 _NODES_A_MICROSECOND: Final = 40
 _QUOTA: Final = 100_000
 # A trial is dropped once it has lost this much. Most are bad, and show it within a few nodes.
-_GIVE_UP: Final[i64] = int(os.environ.get("GIVE", 12)) * NAT
+_GIVE_UP: Final[i64] = 5 * NAT
+# While it deepens, the search sees little data, so a state must show some evidence for itself.
+_EARLY_STATE_COST: Final[i64] = 2 * NAT
 
 
 @final
@@ -52,6 +53,23 @@ class Climber:
             # A sweep after every split would cost a large machine too much.
             for _, best in sorted(splits, reverse=True)[: 1 + self._visited() // 4]:
                 self._split(best, True)
+
+    def deepen(self) -> Work:
+        """Climb on ever longer beginnings of the traces.
+
+        Near the root a wrong gene is to blame for its own misses; further down it is lost among
+        the effects of all the others.
+        """
+        table = self.table
+        horizon: i64 = 1
+        cost = table.state_cost
+        table.state_cost = max(cost, _EARLY_STATE_COST)
+        while horizon < table.cases.nodes:
+            table.look_to(horizon)
+            yield from self.climb()
+            horizon += 1 + horizon // 7
+        table.state_cost = cost
+        table.look_to(table.cases.nodes)
 
     def take_work(self) -> int:
         work, self.table.work = self.table.work, 0

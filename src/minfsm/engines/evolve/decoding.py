@@ -17,7 +17,7 @@ def decode(cases: Cases, individual: Individual) -> vec[i32]:
     If it hits everything, the answers are the observations, and the mapping fits the traces.
     """
     state = vec[i32]([0] * cases.nodes)
-    walk(cases, individual.genes, state)
+    walk(cases, individual.genes, state, cases.nodes)
     _label_tree(cases, Majority(cases, individual.size, state), state)
     folding = Folding(cases.tree)
     first_node = vec[i32]([NONE] * individual.size)

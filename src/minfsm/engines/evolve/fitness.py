@@ -8,13 +8,13 @@ from mypy_extensions import i32, i64
 from minfsm.engines.evolve.cases import Cases
 
 
-def walk(cases: Cases, genes: vec[i32], state: vec[i32]) -> None:
-    """Find every node's state from the root's.
+def walk(cases: Cases, genes: vec[i32], state: vec[i32], nodes: i64) -> None:
+    """Find the first nodes' states from the root's.
 
     Neighbours in breadth-first order seldom depend on each other, so the processor overlaps them.
     """
     parent, symbol, inputs = cases.parent, cases.input, cases.inputs
-    for node in range(i64(1), cases.nodes):
+    for node in range(i64(1), nodes):
         state[node] = genes[i64(state[i64(parent[node])]) * inputs + i64(symbol[node])]
 
 

@@ -37,6 +37,7 @@ class Parameters:
     derive_outputs: bool = False
     local_search: bool = False
     dissolve_rate: float = 0.0
+    deepening_rate: float = 0.0
     shrink: bool = False
     state_cost: float | None = None
     growth: float = 1.25
@@ -62,7 +63,7 @@ def choose_parameters(options: Options, states: int) -> Parameters:
 
 def _tuned(states: int) -> Parameters:
     return Parameters(
-        population=6,
+        population=max(3, 8 - states // 6),
         rates=(0.3, 0.7, 0.0),
         escape_rates=(0.1, 0.9, 0.0),
         mutation_points=1 + states // 4,
@@ -75,6 +76,7 @@ def _tuned(states: int) -> Parameters:
         derive_outputs=True,
         local_search=True,
         dissolve_rate=0.5,
+        deepening_rate=0.5,
         shrink=True,
         growth_patience=10,
         patience=30 + states,
@@ -137,6 +139,7 @@ _RULES: dict[str, _Rule] = {
     "derive_outputs": _SWITCH,
     "local_search": _SWITCH,
     "dissolve_rate": _between(0, 1),
+    "deepening_rate": _between(0, 1),
     "shrink": _SWITCH,
     "state_cost": _between(0),
     "growth": _between(1, 10),

@@ -77,7 +77,10 @@ class Population:
         for ancestor in ancestors[: self.parameters.population]:
             self._conceive(grammar.resized(ancestor.genes, ancestor.size))
         while len(self.unborn) < self.parameters.population:
-            self._conceive(grammar.random_chromosome())
+            if self.random.random() < self.parameters.seedlings:
+                self._conceive(vec[i32]([0] * grammar.length))
+            else:
+                self._conceive(grammar.random_chromosome())
         self.unborn.reverse()
 
     def reduced(self, individual: Individual, states: i64) -> Individual:
@@ -119,31 +122,37 @@ class Population:
 
     def evaluate(self) -> Work:
         """Evaluate the waiting chromosomes. They and the elite then replace the members."""
-        climber = self.climber
         work: i64 = 0
         while self.unborn and not self.done:
-            child = self.unborn.pop()
-            self._score(child)
-            if climber is not None and not self.done:
-                # Likelihood and hits value a state differently, so let selection choose.
-                scale = 4 ** (self.random.random() * 1.5 - 1)
-                climber.table.state_cost = int(self.state_nats * scale * NAT)
-                climber.table.load(child.genes[:])
-                yield from climber.climb()
-                child = Individual(climber.chromosome(), child.size)
-                self._score(child)
-                yield climber.take_work()
-            self.born.append(child)
-            work += self.cases.nodes
+            child = self._scored(self.unborn.pop())
+            if self.climber is None or self.done:
+                self.born.append(child)
+            else:
+                yield from self._improve(child, self.climber)
+            work += self.cases.nodes + self.grammar.length
             if work > _QUOTA:
                 yield int(work // _NODES_A_MICROSECOND)
                 work = 0
-        # The sort is stable, so with the elite last an equal child takes over, and the search drifts.
+        # With the elite last, the stable sort lets an equal child take over, so the search drifts.
         self.members = self.born + self.members[: self.parameters.elite]
         yield int(work // _NODES_A_MICROSECOND)
 
     def rank(self) -> None:
         self.members.sort(key=attrgetter("standing"), reverse=True)
+
+    def _improve(self, child: Individual, climber: Climber) -> Work:
+        # Likelihood and hits value a state differently, so vary its cost and let selection choose.
+        scale = 2 ** (3 * self.random.random() - 2)
+        climber.table.state_cost = int(self.state_nats * scale * NAT)
+        climber.table.load(child.genes[:])
+        try:
+            if self.random.random() < self.parameters.deepening_rate:
+                yield from climber.deepen()
+            yield from climber.climb()
+        finally:
+            # A climb cut short by the time limit may still be the best so far.
+            self.born.append(self._scored(Individual(climber.chromosome(), child.size)))
+        yield climber.take_work()
 
     def _select(self) -> Individual:
         """Linear ranking: the best is `pressure` times as likely as the average."""
@@ -157,7 +166,8 @@ class Population:
         genes, climber = parent.genes[:], self.climber
         if climber is not None and self.random.random() < self.parameters.dissolve_rate:
             climber.table.load(genes)
-            climber.dissolve()
+            for _ in range(int((1 + float(parent.states) * self.parameters.dissolve_share) ** self.random.random())):
+                climber.dissolve()
             return climber.chromosome()
         self.grammar.mutate(genes, points)
         return genes
@@ -173,9 +183,9 @@ class Population:
     def _conceive(self, genes: vec[i32]) -> None:
         self.unborn.append(Individual(genes, self.grammar.states))
 
-    def _score(self, child: Individual) -> None:
+    def _scored(self, child: Individual) -> Individual:
         cases = self.cases
-        walk(cases, child.genes, self.state)
+        walk(cases, child.genes, self.state, cases.nodes)
         if self.derive_outputs:
             child.hits = Majority(cases, child.size, self.state).hits
         else:
@@ -187,3 +197,4 @@ class Population:
             self.fit = child
         if self.champion is None or self.merit(child) > self.merit(self.champion):
             self.champion = child
+        return child
