@@ -46,7 +46,7 @@ def test_max_states_is_met_or_proven_impossible(engine, kind):
 
 @pytest.mark.parametrize("engine", [*EXACT, "merge"])
 def test_out_of_time_still_gives_a_machine_that_fits(engine):
-    sample = random_sample(1, "mealy", states=80, traces=40, length=40)
+    sample = random_sample(4, "mealy", states=80, traces=40, length=40)
     result = minfsm.infer(sample.traces(), engine=engine, time_limit=0)
     assert result.status == "consistent"
     assert result.lower_bound < result.states

@@ -28,6 +28,10 @@ class Incompatibility:
         self.first_children = vec[u64]([0] * (self.words + 1))
         self._connect()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # The tree is far smaller than the graph.
+        return Incompatibility, (self.tree,)
+
     def incompatible(self, first: i64, second: i64) -> bool:
         return self.rows[first * self.words + (second >> 6)] & bit(second) != 0
 

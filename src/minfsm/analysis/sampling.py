@@ -7,8 +7,9 @@ A stretch deep in a long trace can be taken without the steps before it. Such a 
 from the part's root by an input of its own, which leaves a machine free to start it anywhere.
 """
 
+from collections.abc import Iterable
 from heapq import heappop, heappush
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import append, vec
 from mypy_extensions import i32, i64
@@ -58,13 +59,15 @@ class Part:
                 child = i64(whole.next_sibling[child])
         self._cut()
 
-    def grow(self, nodes: vec[i32], reach: i64) -> bool:
+    def grow(self, nodes: Iterable[i32], reach: i64, most: i64 = 2**31) -> bool:
         """Add these nodes of the whole tree, each with up to `reach` steps before it.
 
-        False if all were there already. Otherwise `tree` is new, and numbered anew.
+        It stops once the part has `most` nodes. True if it grew: `tree` is then numbered anew.
         """
         before = len(self.included)
         for wanted in nodes:
+            if len(self.included) >= most:
+                break
             node = i64(wanted)
             steps = reach
             while node != NONE and steps >= 0:
@@ -82,7 +85,9 @@ class Part:
         self._cut()
         return True
 
-    def try_on_whole(self, state_of_part: vec[i32], most_misfits: i64) -> Trial:
+    def try_on_whole(self, mapping: Iterable[Any], most_misfits: i64) -> Trial:
+        """Run the machine that a mapping of the part describes over the whole tree."""
+        state_of_part = vec[i32](mapping)
         whole, tree = self.whole, self.tree
         if tree is whole:
             trial = Trial(0)

@@ -1,6 +1,6 @@
 """The interval that engines narrow: proven lower bound ≤ minimum ≤ smallest machine so far."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
 from minfsm.analysis.mapping import Quotient
@@ -59,5 +59,3 @@ Work = Generator[int, None, None]
 Work is counted, never clocked, so that runs repeat; a unit is roughly a microsecond. At the
 time limit the generator is closed, and may offer what it has in a `finally`.
 """
-
-Engine = Callable[[Task], Work]

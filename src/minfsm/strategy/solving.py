@@ -1,25 +1,32 @@
 """From traces to a verdict, when every observation must fit."""
 
+from contextlib import closing
 from importlib import import_module
 
-from minfsm.analysis.folding import Folding
+from minfsm.analysis.pool import Pool
 from minfsm.analysis.replay import replay
-from minfsm.analysis.task import Engine, Task
+from minfsm.analysis.task import Task, Work
 from minfsm.core.errors import EngineError, NoMachineError
 from minfsm.core.growing import build_tree
 from minfsm.core.options import Options
 from minfsm.core.result import Result
 from minfsm.core.traces import Traces
 from minfsm.core.wording import counted
+from minfsm.engines import merge, search
 from minfsm.strategy.clock import Clock
+from minfsm.strategy.portfolio import portfolio
+from minfsm.strategy.workers import LocalPool
 
 
 def solve(traces: Traces, options: Options, clock: Clock) -> Result:
     task = Task(build_tree(traces), options, traces)
-    name = "merge" if options.engine == "auto" else options.engine
-    in_time = clock.run(load_engine(name)(task), task)
+    if options.engine in ("explicit", "implicit"):
+        in_time = _run_with_fallback(task, clock)
+    else:
+        with closing(_open_pool(task)) as pool:
+            in_time = clock.run(_plan(task, pool), task)
     if task.smallest is None and options.engine != "evolve":
-        task.offer(Folding(task.tree).mapping())
+        clock.run(merge.greedy(task), task)
     if not (in_time or task.finished):
         task.notes.append(
             "Interrupted." if clock.interrupted else "Stopped at the time limit (--time-limit)."
@@ -27,9 +34,35 @@ def solve(traces: Traces, options: Options, clock: Clock) -> Result:
     return conclude(task, traces)
 
 
-def load_engine(name: str) -> Engine:
-    engine: Engine = import_module(f"minfsm.engines.{name}").run
-    return engine
+def _plan(task: Task, pool: Pool) -> Work:
+    engine = task.options.engine
+    if engine in ("merge", "evolve"):
+        return _engine(engine, task)
+    if engine == "sat":
+        return portfolio(task, merge.run(task), _engine("sat", task))
+    return portfolio(task, merge.run(task), search.run(task, pool))
+
+
+def _run_with_fallback(task: Task, clock: Clock) -> bool:
+    """The paper's engines find their own machine; a greedy one stands in only if they do not."""
+    fallback = Task(task.tree, task.options)
+    clock.run(merge.greedy(fallback), fallback, share=0.25)
+    in_time = clock.run(_engine(task.options.engine, task), task)
+    task.smallest = task.smallest or fallback.smallest
+    return in_time
+
+
+def _engine(name: str, task: Task) -> Work:
+    """An engine's work. Its module is imported when its first turn comes."""
+    yield from import_module(f"minfsm.engines.{name}").run(task)
+
+
+def _open_pool(task: Task) -> Pool:
+    if task.options.scheduler is None:
+        return LocalPool(task.options.jobs, task.notes)
+    from minfsm.strategy.cluster import ClusterPool
+
+    return ClusterPool(task.options.scheduler, task.notes)
 
 
 def conclude(task: Task, traces: Traces) -> Result:

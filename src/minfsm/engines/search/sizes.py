@@ -1,0 +1,156 @@
+"""The search from one size to the next: its part of the tree, its seeds and what it has learnt."""
+
+from array import array
+from collections.abc import Generator
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from minfsm.analysis.clique import large_clique
+from minfsm.analysis.incompatibility import Incompatibility
+from minfsm.analysis.pool import Pool
+from minfsm.analysis.sampling import Part
+from minfsm.analysis.task import Task, Work
+from minfsm.core.tree import ROOT, PrefixTree
+from minfsm.core.wording import counted
+from minfsm.engines.search.backtracking import Backtracker
+from minfsm.engines.search.case import whole_case
+from minfsm.engines.search.sweep import SLICE, Sweep
+
+if TYPE_CHECKING:
+    from librt.vecs import vec
+    from mypy_extensions import i32
+
+# The bit sets are quadratic in the nodes, so larger trees are searched by a growing part.
+_MOST_WHOLE_NODES = 8_192
+_FIRST_PART_NODES = 2_048
+_MOST_PART_NODES = 16_384
+_MISFITS_PER_TRIAL = 8
+_FIRST_REACH = 128
+_REJECTIONS_PER_REACH = 32
+_FIRST_BUDGET = 20_000
+# Seeds are compared on a size that took between these amounts of work.
+_LEAST_RACE, _MOST_RACE = 2_000, 500_000
+
+
+def run(task: Task, pool: Pool | None = None) -> Work:
+    """Refute one size after another until there is a machine."""
+    search = Search(task.tree, pool)
+    size = len(search.clique)
+    task.stats["clique"] = size
+    task.refute(size - 1)
+    yield search.setup_work
+    while not task.finished:
+        task.activity = f"searching {counted(size, 'state')}"
+        with closing(search.mappings(size)) as events:
+            for event in events:
+                if not isinstance(event, int):
+                    task.offer(event)
+                    return
+                yield event
+        if not search.complete:
+            return
+        task.refute(size)
+        size += 1
+
+
+class Search:
+    def __init__(self, tree: PrefixTree, pool: Pool | None = None) -> None:
+        self.part = Part(tree, tree.size if tree.size <= _MOST_WHOLE_NODES else _FIRST_PART_NODES)
+        self.complete = False
+        """Whether the last call of `mappings` ran to its end with nothing left out."""
+        self._pool = pool or Pool()
+        self._reach = _FIRST_REACH
+        self._prepare()
+
+    def mappings(self, size: int, every: bool = False) -> Generator["vec[i32] | int", None, None]:
+        """Amounts of work, and between them mappings of the whole tree on at most `size` states.
+
+        There is at least one if any exists. With `every` there is one for each grouping of the
+        nodes, and on a large tree some may come more than once.
+        """
+        while True:
+            self.complete = True
+            if size < len(self.clique):
+                return
+            yield from self._race_seeds(size - 2)
+            if not (yield from self._sweep(size, every)):
+                return
+            self._prepare()
+            yield self.setup_work
+
+    def refutation(self, size: int) -> Generator[int, None, "vec[i32] | None"]:
+        """Work that ends with the splits that rule a size out, or None if a machine exists.
+
+        Call it once `mappings(size)` has found nothing. Each split is three numbers, in
+        depth-first order: its depth, the option of the split above that leads to it, and a node
+        of the whole tree. An option that leads to no split fails at once.
+        """
+        seeds = self.clique[: size + 1] if size < len(self.clique) else self._seeds
+        case = whole_case(size, seeds, self._activity, 0)
+        backtracker = Backtracker(self.graph, case, logging=True)
+        while size >= len(self.clique) and not backtracker.stopped:
+            backtracker.advance(backtracker.work + SLICE)
+            yield SLICE
+        log = backtracker.log
+        if self.part.tree is not self.part.whole:
+            for at in range(2, len(log), 3):
+                log[at] = self.part.nodes[int(log[at])]
+        return None if backtracker.found else log
+
+    def _prepare(self) -> None:
+        self.graph = Incompatibility(self.part.tree)
+        self.clique = [int(node) for node in large_clique(self.graph)]
+        self.setup_work = int(self.graph.size * self.graph.words) // 40 + 100
+        self._seeds = self.clique
+        self._activity = array("f", [0.0]) * int(self.graph.size)
+        self._work_by_size: dict[int, int] = {}
+
+    def _sweep(self, size: int, every: bool) -> Generator["vec[i32] | int", None, bool]:
+        """Returns True if it stopped because the part grew."""
+        case = whole_case(size, self._seeds, self._activity, _FIRST_BUDGET)
+        work = rejections = 0
+        with closing(Sweep(self.graph, case, self._pool).events()) as events:
+            for event in events:
+                if isinstance(event, int):
+                    work += event
+                    yield event
+                    continue
+                self._activity = event.activity
+                if event.mapping is None:
+                    continue
+                trial = self.part.try_on_whole(event.mapping, _MISFITS_PER_TRIAL)
+                if not trial.misfits:
+                    yield trial.state_of
+                else:
+                    rejections += 1
+                    if rejections % _REJECTIONS_PER_REACH == 0:
+                        self._reach = min(4 * self._reach, _MOST_PART_NODES // 8)
+                yield int(self.part.whole.size) // 200
+                if trial.misfits or every:
+                    wanted = [*trial.misfits, *trial.guesses]
+                    if self.part.grow(wanted, self._reach, _MOST_PART_NODES):
+                        return True
+                    self.complete &= not trial.guesses
+        self._work_by_size[size] = work
+        return False
+
+    def _race_seeds(self, size: int) -> Work:
+        """Refute a small size again from fewer seeds, and keep the quickest start.
+
+        The clique's last members often have little data behind them. Such states are an option
+        for almost every class, which can cost more than having them in place saves.
+        """
+        if not _LEAST_RACE <= self._work_by_size.get(size, -1) <= _MOST_RACE:
+            return
+        least = 2 * self._work_by_size.pop(size)
+        count = len(self.clique)
+        lengths = {count, count - 2, 3 * count // 4, count // 2}
+        starts = [self.clique[:length] for length in sorted(lengths, reverse=True) if length > 0]
+        for seeds in [self._seeds, *(s for s in [*starts, [ROOT]] if s != self._seeds)]:
+            backtracker = Backtracker(self.graph, whole_case(size, seeds, self._activity, 0))
+            while not backtracker.stopped and backtracker.work < least:
+                before = backtracker.work
+                backtracker.advance(min(before + SLICE, least))
+                yield int(backtracker.work - before)
+            if backtracker.depth == 0 and backtracker.work < least:
+                self._seeds, least = seeds, int(backtracker.work)
