@@ -43,6 +43,8 @@ def run(task: Task) -> Work:
             elif evolution.can_grow:
                 evolution.grow()
     finally:
+        if task.smallest is None and (fit := evolution.population.fit):
+            task.offer(decode(evolution.cases, fit))
         stats = evolution.stats()
         task.stats.update(stats)
         if task.smallest is None:

@@ -77,10 +77,7 @@ class Population:
         for ancestor in ancestors[: self.parameters.population]:
             self._conceive(grammar.resized(ancestor.genes, ancestor.size))
         while len(self.unborn) < self.parameters.population:
-            if self.random.random() < self.parameters.seedlings:
-                self._conceive(vec[i32]([0] * grammar.length))
-            else:
-                self._conceive(grammar.random_chromosome())
+            self._conceive(grammar.random_chromosome())
         self.unborn.reverse()
 
     def reduced(self, individual: Individual, states: i64) -> Individual:
@@ -166,7 +163,8 @@ class Population:
         genes, climber = parent.genes[:], self.climber
         if climber is not None and self.random.random() < self.parameters.dissolve_rate:
             climber.table.load(genes)
-            for _ in range(int((1 + float(parent.states) * self.parameters.dissolve_share) ** self.random.random())):
+            # Mostly one or two states, and now and then most of them.
+            for _ in range(int((1 + 0.7 * float(parent.states)) ** self.random.random())):
                 climber.dissolve()
             return climber.chromosome()
         self.grammar.mutate(genes, points)
