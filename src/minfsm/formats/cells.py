@@ -6,7 +6,7 @@ from typing import Any
 from minfsm.core.errors import InputError
 from minfsm.formats.reading import excerpt
 
-MAX_NESTING = 100
+_NAMED_DEPTH = 20
 
 
 def cell_text(value: object, file: str, line: int) -> str:
@@ -36,7 +36,7 @@ def flattened(record: Mapping[Any, Any], prefix: str = "", depth: int = 1) -> di
     """The record's values by dotted names, with None as the empty string."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        if isinstance(value, dict) and depth < MAX_NESTING:
+        if isinstance(value, dict) and depth < _NAMED_DEPTH:
             flat |= flattened(value, f"{prefix}{key}.", depth + 1)
         else:
             flat[f"{prefix}{key}"] = "" if value is None else value

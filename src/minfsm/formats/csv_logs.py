@@ -7,11 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from minfsm.core.errors import InputError
-from minfsm.core.traces import Traces
 from minfsm.formats.delimited import DELIMITERS, delimited_rows
 from minfsm.formats.log_columns import SAMPLE_ROWS, choose_layout, header_score
 from minfsm.formats.log_rows import LogRows, is_filler
-from minfsm.formats.logs import log_traces
 from minfsm.formats.reading import ReadOptions
 
 _HEAD_LINES = 100
@@ -31,7 +29,7 @@ def has_known_header(text: str, options: ReadOptions) -> bool:
     return _find_header(text, options).score >= _CONVINCING
 
 
-def parse_csv(text: str, file: str, options: ReadOptions) -> Traces:
+def parse_csv(text: str, file: str, options: ReadOptions) -> LogRows:
     _, _, line, delimiter = _find_header(text, options)
     with delimited_rows(text, delimiter, file, line - 1) as reader:
         header = [cell.strip() for cell in next(reader, [])]
@@ -44,7 +42,7 @@ def parse_csv(text: str, file: str, options: ReadOptions) -> Traces:
     with delimited_rows(text, delimiter, file, line - 1) as reader:
         next(reader)
         rows.add_delimited(reader)
-    return log_traces(rows, options)
+    return rows
 
 
 def _find_header(text: str, options: ReadOptions) -> _Header:

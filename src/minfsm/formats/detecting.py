@@ -5,7 +5,7 @@ import re
 
 from minfsm.core.errors import InputError
 from minfsm.formats.delimited import DELIMITERS
-from minfsm.formats.reading import ReadOptions
+from minfsm.formats.reading import LABEL_NAMES, ReadOptions
 
 _LINES = 30
 _LINE_WIDTH = 1000
@@ -27,28 +27,32 @@ def detect_format(text: str, file: str, options: ReadOptions) -> str:
     lines = _first_lines(text)
     if not lines:
         raise InputError("there are no traces, only comments", file)
+    _refuse_other_files(lines, file)
     first = lines[0]
     if _is_vcd(text[:256]):
         return "vcd"
     if first[0] in "[{" and re.match(r'\{\s*["}]|\[\s*[\[\]{"]', "\n".join(lines)):
         return "jsonl" if first[-1] in "]}" and len(lines) > 1 and lines[1][0] in "[{" else "json"
-    if _is_word_list(lines):
+    if _is_labelled_word(first) or (_word_header(lines) and not options.input):
         return "words"
     if _is_abbadingo(lines):
         return "abbadingo"
-    _refuse_other_files(lines, file)
     if any(delimiter in line for line in lines for delimiter in DELIMITERS):
         from minfsm.formats.csv_logs import has_known_header
 
         if has_known_header(text, options):
             return "csv"
+        if _most(list(map(_is_labelled_word, lines))):
+            return "words"
         return "text" if _is_trace(first) or _most(list(map(_is_trace, lines))) else "csv"
     is_table = file.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
     return "csv" if is_table and not any(map(_is_trace, lines)) else "text"
 
 
-def word_delimiter(text: str) -> str:
-    return max(DELIMITERS, key="".join(_first_lines(text)).count)
+def word_layout(text: str) -> tuple[str, list[str]]:
+    """A word list's separator, and the cells of its header if it has one."""
+    lines = _first_lines(text)
+    return max(DELIMITERS, key="".join(lines).count), _word_header(lines)
 
 
 def _first_lines(text: str) -> list[str]:
@@ -61,7 +65,7 @@ def _first_lines(text: str) -> list[str]:
             line = (text[start : start + _LINE_WIDTH] + text[end - _LINE_WIDTH : end]).strip(" \n")
         else:
             line = text[start:end].strip(" \n")
-        if line.strip(DELIMITERS + " \xa0") and not line.lstrip().startswith("#"):
+        if line.strip(DELIMITERS + " \xa0") and not line.lstrip().startswith(("#", "// ")):
             lines.append(line)
         start = end
     return lines
@@ -75,14 +79,16 @@ def _is_vcd(head: str) -> bool:
     return "$" in head and re.match(_VCD, head) is not None
 
 
-def _is_word_list(lines: list[str]) -> bool:
-    if lines[0].lower().lstrip('"').startswith(("word", "string", "sequence", "label")):
-        names = re.findall(r"\w+", lines[0].lower())
-        if len(names) == 2 and {"word", "words", "string", "sequence"} & set(names):
-            return bool({"label", "accepted", "accept", "class", "verdict"} & set(names))
-    labelled = [_is_labelled_word(line) for line in lines]
-    # A two-column log may have + and - as outputs, under its header.
-    return labelled[0] or (_most(labelled) and not any(mark in lines[0] for mark in DELIMITERS))
+def _word_header(lines: list[str]) -> list[str]:
+    """Two names, of which one is a label's, under at most a title."""
+    for line in lines[:5]:
+        if _is_labelled_word(line) or _is_trace(line):
+            break
+        if any(name in line.lower() for name in LABEL_NAMES):
+            names = re.split(r'"?\s*[,;\t|]\s*"?', line.lower().strip(DELIMITERS + ' "'))
+            if len(names) == 2 and (names[0] in LABEL_NAMES) != (names[1] in LABEL_NAMES):
+                return names
+    return []
 
 
 def _is_labelled_word(line: str) -> bool:

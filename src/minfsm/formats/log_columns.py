@@ -25,7 +25,7 @@ _NAMES = {
     ),
     "output": ("output response eval", "out resp reply result answer outcome observation"),
     "label": ("", "type label accepted accept verdict"),
-    "step": ("step seq stepindex", "sequence cycle tick position"),
+    "step": ("step seq stepindex", "sequence cycle tick index idx order"),
     "time": ("time timestamp datetime timetimestamp", "ts t eventtime logtime createdat epoch"),
     "date": ("date", ""),
 }
@@ -105,7 +105,8 @@ def choose_layout(
     outputs = given.get("output") or chooser.recognised("output")
     labels = [] if outputs else chooser.recognised("label")
     if not inputs:
-        raise chooser.error("no column is known to hold the inputs", "--input NAME")
+        option = "--input NAME and --output NAME; a table needs a header that names its columns"
+        raise chooser.error("no column is known to hold the inputs", option)
     if not outputs and not labels:
         raise chooser.error(
             "the log has no outputs: a machine needs a column that says what the system answered "
@@ -116,6 +117,8 @@ def choose_layout(
         raise InputError("one column cannot be both an input and an output", file, line)
     order, witness = (given["order"], []) if "order" in given else chooser.order()
     trace = given["trace"] if "trace" in given else chooser.trace()
+    if labels and not trace:
+        raise chooser.error("labels need a column that names each row's trace", "--trace COLUMN")
     return Layout(header, trace, inputs, outputs or labels, bool(labels), order, witness)
 
 
@@ -202,7 +205,7 @@ class _Chooser:
         return self.error(f"{names} could each be the {role} column", option)
 
     def error(self, cause: str, option: str) -> InputError:
-        found = _listed([name for name in self.header if name])
+        found = _listed([name for name in self.header if name]) or "none"
         return InputError(f"{cause}. The columns are: {found}. Give {option}", self.file, self.line)
 
 

@@ -128,9 +128,12 @@ class LogRows:
             free[i64(trace[row])] += 1
         self.sequence, self.bounds = sequence, bounds
 
-    def sorted_by(self, keys: list[Any]) -> vec[i32]:
-        """The sequence with each trace in the order of its rows' keys. Ties stay as they are."""
-        sequence = self.sequence[:]
+    def row_at(self, place: i64) -> i64:
+        return i64(self.sequence[place])
+
+    def sort(self, keys: list[Any]) -> None:
+        """Put each trace in the order of its rows' keys. Ties stay as they are."""
+        sequence = self.sequence
         key_of = keys.__getitem__
         for trace in range(len(self.bounds) - 1):
             first, end = i64(self.bounds[trace]), i64(self.bounds[trace + 1])
@@ -138,7 +141,14 @@ class LogRows:
             rows.sort(key=key_of)
             for place in range(first, end):
                 sequence[place] = i32(rows[place - first])
-        return sequence
+
+    def widest_span(self, keys: list[int]) -> int:
+        """How far apart the first and last keys of a trace are, at most."""
+        widest = 0
+        for trace in range(len(self.bounds) - 1):
+            first, end = i64(self.bounds[trace]), i64(self.bounds[trace + 1])
+            widest = max(widest, keys[self.row_at(end - 1)] - keys[self.row_at(first)])
+        return widest
 
     def first_descent(self, keys: list[Any]) -> i64:
         """The first place in the sequence whose key is below the one before it in its trace."""
@@ -208,7 +218,7 @@ class LogRows:
     def no_input(self, before: bool) -> str:
         return (
             f"the row has no input: its {self.layout.names(self.layout.input)} cell is empty. Only "
-            f"a trace's {'last' if before else 'first'} row may have just an output, a Moore state's"
+            f"a trace's {'last' if before else 'first'} row may have a Moore output alone"
         )
 
 

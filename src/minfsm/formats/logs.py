@@ -48,10 +48,10 @@ def log_traces(rows: LogRows, options: ReadOptions) -> Traces:
     return traces
 
 
-def read_records(
+def record_rows(
     records: Iterable[tuple[int, Mapping[Any, Any]]], file: str, options: ReadOptions
-) -> Traces:
-    """Read a log whose rows are dicts, each with its line. A nested key is named `outer.inner`."""
+) -> LogRows:
+    """A log whose rows are dicts, each with its line. A nested key is named `outer.inner`."""
     records = iter(records)
     first = list(islice(records, SAMPLE_ROWS))
     flat = [flattened(record) for _, record in first]
@@ -70,7 +70,7 @@ def read_records(
                 value = cell_text(value, file, line)
             row[column] = value
         rows.add(row, line)
-    return log_traces(rows, options)
+    return rows
 
 
 def read_columns(

@@ -31,6 +31,7 @@ VERDICTS: dict[str, bool | None] = {
     **dict.fromkeys(["-", "0", "false", "no", "reject", "rejected", "negative"], False),
     **dict.fromkeys(["?", "-1", "unknown"]),
 }
+LABEL_NAMES = ("label", "accepted", "accept", "verdict", "class")
 _COLUMN_LISTS = ("trace", "input", "output", "order")
 
 
@@ -68,6 +69,8 @@ def read_options(given: dict[str, Any]) -> ReadOptions:
             if value not in CHOICES[name]:
                 raise InputError(f"{name} must be one of {', '.join(CHOICES[name])}, not {value!r}")
         options[name] = value
+    if options.get("moore_output") and options.get("kind") == "mealy":
+        raise InputError("--moore-output is for a Moore machine, not a Mealy machine")
     return ReadOptions(**options)
 
 

@@ -1,5 +1,6 @@
 """What follows any reader: taking traces as the kind asked for, joining files, last checks."""
 
+import unicodedata
 from typing import Final
 
 from librt.vecs import vec
@@ -9,6 +10,7 @@ from minfsm.core.alphabet import UNKNOWN, Alphabet
 from minfsm.core.errors import InputError
 from minfsm.core.kinds import KIND_NAMES, Kind
 from minfsm.core.traces import RESET, Traces
+from minfsm.core.wording import show_symbol
 from minfsm.formats.reading import VERDICTS, ReadOptions, excerpt
 
 MAX_SYMBOL: Final = 65_536
@@ -16,9 +18,10 @@ MAX_SYMBOL: Final = 65_536
 
 def as_kind(traces: Traces, options: ReadOptions) -> Traces:
     """The same observations for the kind of machine that the user named. None is dropped."""
-    kind: Kind = options.kind or ("moore" if options.moore_output else traces.kind)
+    implied: Kind = "moore" if options.moore_output and traces.kind == "mealy" else traces.kind
+    kind = options.kind or implied
     before = options.moore_output == "before"
-    if kind == traces.kind and not before:
+    if not len(traces) or (kind == traces.kind and not before):
         return traces
     if traces.kind != "mealy" and (before or kind == "mealy"):
         given = "labelled words" if traces.kind == "dfa" else "traces with an initial output"
@@ -54,6 +57,14 @@ def joined(parts: list[Traces]) -> Traces:
     return whole
 
 
+def relocate(traces: Traces, file: str, item_lines: list[int]) -> None:
+    """Turn the item numbers of traces read from Python data into the lines of a file."""
+    traces.files, traces.file_start = [file], [0]
+    line = traces.line
+    for row in range(len(line)):
+        line[row] = item_lines[line[row] - 1] if line[row] <= len(item_lines) else 1
+
+
 def check_observations(traces: Traces, file: str) -> None:
     if not len(traces):
         raise InputError("there are no traces", file)
@@ -67,6 +78,20 @@ def check_some_output(traces: Traces) -> None:
             return
     missing = "no word is labelled" if traces.kind == "dfa" else "no step has an output"
     raise InputError(f"{missing}, so there is nothing to explain", traces.source(0)[0])
+
+
+def note_lookalikes(traces: Traces) -> None:
+    """Symbols stay as typed, so point out two that may be one."""
+    for side, alphabet in (("inputs", traces.inputs), ("outputs", traces.outputs)):
+        seen: dict[str, str] = {}
+        for symbol in alphabet.symbols:
+            plain = symbol if symbol.isascii() else unicodedata.normalize("NFKC", symbol)
+            plain = plain.strip().removesuffix(".0").rstrip(".").casefold()
+            twin = seen.setdefault(plain, symbol)
+            if twin != symbol and len(symbol) > 1:
+                pair = f"{show_symbol(twin)} and {show_symbol(symbol)}"
+                traces.notes.append(f"{pair} look alike, but count as different {side}")
+                break
 
 
 def _check_symbols(traces: Traces, alphabet: Alphabet, codes: vec[i32]) -> None:

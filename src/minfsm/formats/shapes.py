@@ -26,9 +26,9 @@ def read_shape(data: Any, options: ReadOptions) -> Traces:
     if not data:
         raise InputError("there are no traces")
     if all(isinstance(item, Mapping) for item in data):
-        from minfsm.formats.logs import read_records
+        from minfsm.formats.logs import log_traces, record_rows
 
-        return read_records(enumerate(data, 1), "", options)
+        return log_traces(record_rows(enumerate(data, 1), "", options), options)
     _refuse_column_options(options)
     if isinstance(data, tuple) and len(data) == 2 and all(map(_is_word_list, data)):
         if options.kind != "dfa":
@@ -135,8 +135,8 @@ def _labelled_words(items: Sequence[Any], kind: Kind | None) -> Traces:
         symbols = _word(word, item)
         if kind == "mealy" and not symbols and label is not None:
             raise InputError("a Mealy machine has no output before its first input", "", item)
-        traces.add_word(symbols, None, item)
-        traces.output[len(traces.output) - 1] = traces.encode(label)
+        outputs = [*[None] * len(symbols), label]
+        traces.add_trace(outputs[0], zip(symbols, outputs[1:], strict=True), item)
     return as_kind(traces, ReadOptions(kind="dfa")) if kind is None and verdicts else traces
 
 

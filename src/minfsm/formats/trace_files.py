@@ -1,15 +1,19 @@
 """Reading trace files of any format. Each format's module is imported only when it is met."""
 
 import os
+import unicodedata
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from minfsm.core.errors import InputError
 from minfsm.core.traces import Traces
-from minfsm.formats.detecting import detect_format, is_waveform, word_delimiter
+from minfsm.formats.detecting import detect_format, is_waveform, word_layout
 from minfsm.formats.reading import ReadOptions, read_options
-from minfsm.formats.recasting import as_kind, check_observations, check_some_output, joined
+from minfsm.formats.recasting import as_kind, check_observations, check_some_output, joined, note_lookalikes
 from minfsm.formats.text import STANDARD_INPUT, FilePath, file_name, read_text
+
+if TYPE_CHECKING:
+    from minfsm.formats.log_rows import LogRows
 
 _WAVEFORM_OPTIONS = ("clock", "reset", "edge", "reset_level")
 _TABLE_OPTIONS = ("trace", "input", "output", "order")
@@ -26,12 +30,28 @@ def read_traces(paths: FilePath | Iterable[FilePath], **given: Any) -> Traces:
     files = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not files:
         raise InputError("no trace file was given")
-    traces = joined([_read_file(path, options) for path in files])
+    parts: list[Traces] = []
+    logs: list[LogRows] = []
+    for path in files:
+        part = _read_file(path, options)
+        if not isinstance(part, Traces):
+            from minfsm.formats.logs import log_traces
+
+            logs.append(part)
+            part = log_traces(part, options)
+        check_observations(part, file_name(path))
+        parts.append(part)
+    traces = joined(parts)
+    if len(logs) > 1:
+        from minfsm.formats.log_order import check_shared_names
+
+        traces.notes += check_shared_names(logs, options)
     check_some_output(traces)
+    note_lookalikes(traces)
     return traces
 
 
-def _read_file(path: FilePath, options: ReadOptions) -> Traces:
+def _read_file(path: FilePath, options: ReadOptions) -> "Traces | LogRows":
     file = file_name(path)
     if path != STANDARD_INPUT and options.format in (None, "vcd", "fst") and is_waveform(file):
         from minfsm.formats.waveform import read_waveform
@@ -45,15 +65,12 @@ def _read_file(path: FilePath, options: ReadOptions) -> Traces:
     if format_name == "csv":
         from minfsm.formats.csv_logs import parse_csv
 
-        traces = parse_csv(text, file, options)
-    elif format_name in ("json", "jsonl"):
+        return parse_csv(text, file, options)
+    if format_name in ("json", "jsonl"):
         from minfsm.formats.json_logs import parse_json, parse_json_lines
 
-        traces = (parse_json if format_name == "json" else parse_json_lines)(text, file, options)
-    else:
-        traces = _parse_lines(format_name, text, file, options)
-    check_observations(traces, file)
-    return traces
+        return (parse_json if format_name == "json" else parse_json_lines)(text, file, options)
+    return _parse_lines(format_name, text, file, options)
 
 
 def _parse_lines(format_name: str, text: str, file: str, options: ReadOptions) -> Traces:
@@ -62,7 +79,7 @@ def _parse_lines(format_name: str, text: str, file: str, options: ReadOptions) -
     if format_name == "words":
         from minfsm.formats.word_lists import parse_word_list
 
-        traces = parse_word_list(text, word_delimiter(text), file)
+        traces = parse_word_list(text, *word_layout(text), file)
     elif format_name == "abbadingo":
         from minfsm.formats.abbadingo import parse_abbadingo
 
@@ -71,15 +88,13 @@ def _parse_lines(format_name: str, text: str, file: str, options: ReadOptions) -
         from minfsm.formats.trace_text import parse_trace_text
 
         traces = parse_trace_text(text, file, options.kind)
-    return as_kind(traces, options) if len(traces) else traces
+    return as_kind(traces, options)
 
 
 def _tidied(text: str) -> str:
     """The text with one spelling for each accent, and without the marks of files joined to it."""
     if text.isascii():
         return text
-    import unicodedata
-
     return unicodedata.normalize("NFC", text.replace("\n\ufeff", "\n"))
 
 

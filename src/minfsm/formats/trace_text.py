@@ -88,7 +88,7 @@ class _Scanner:
         """Move past spaces. False at a comment or the end of the line."""
         while True:
             char = self.peek()
-            if char == _NEWLINE or char == _HASH:
+            if char in (_NEWLINE, _HASH):
                 return False
             if not _is_space(char):
                 return True

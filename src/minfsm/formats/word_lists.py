@@ -12,34 +12,35 @@ from minfsm.core.alphabet import UNKNOWN
 from minfsm.core.errors import InputError
 from minfsm.core.traces import RESET, Traces
 from minfsm.formats.delimited import delimited_rows
-from minfsm.formats.reading import VERDICTS, excerpt
+from minfsm.formats.reading import LABEL_NAMES, VERDICTS, excerpt
 
-WORD_NAMES: Final = ("word", "words", "string", "sequence")
 _ASCII: Final = 128
 
 
-def parse_word_list(text: str, delimiter: str, file: str) -> Traces:
+def parse_word_list(text: str, delimiter: str, header: list[str], file: str) -> Traces:
+    """Read the text. If there is a header, its names are given, in lower case."""
     words: list[str] = []
     verdicts: list[bool | None] = []
     lines: list[int] = []
-    word_column = 0
+    word_column = 1 if header and header[0] in LABEL_NAMES else 0
     with delimited_rows(text, delimiter, file) as rows:
+        while header and _names(next(rows, header)) != header:
+            pass
         for row in rows:
             label = row[1 - word_column] if len(row) == 2 else ""
-            if label not in VERDICTS:
-                cells = [cell.strip() for cell in row]
-                if not any(cells) or cells[0].startswith("#") or cells[0].lower() == "sep=":
+            if label not in VERDICTS or row[0].startswith("# "):
+                cells = _names(row)
+                if not cells or cells[0].startswith(("#", "sep=")) or cells == header:
                     continue
-                names = [cell.lower() in WORD_NAMES for cell in cells[:2]]
-                label = cells[1 - word_column].lower() if len(cells) > 1 else ""
-                label = label.partition(" #")[0].rstrip()
-                if not words and len(cells) > 1 and any(names) and label not in VERDICTS:
-                    word_column = names.index(True)
-                    continue
-                if label not in VERDICTS or any(cells[2:]):
-                    found = excerpt(delimiter.join(row))
-                    cause = f"expected a word and its label, as in 0110,+ or 01,- but found {found}"
-                    raise InputError(cause, file, rows.line_num)
+                label = cells[1 - word_column].partition(" #")[0].rstrip() if cells[1:] else ""
+                if label not in VERDICTS or len(cells) > 2:
+                    raise InputError(
+                        "expected a word and its label, as in 0110,+ or 01,- but found "
+                        + excerpt(delimiter.join(row))
+                        + ("" if words else "; put # before a title"),
+                        file,
+                        rows.line_num,
+                    )
             words.append(row[word_column].strip())
             verdicts.append(VERDICTS[label])
             lines.append(rows.line_num)
@@ -52,6 +53,14 @@ def parse_word_list(text: str, delimiter: str, file: str) -> Traces:
     else:
         _add_character_words(traces, words, verdicts, lines)
     return traces
+
+
+def _names(row: list[str]) -> list[str]:
+    """The cells trimmed and in lower case, without the empty ones at the end."""
+    cells = [cell.strip().lower() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _add_character_words(
