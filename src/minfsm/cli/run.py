@@ -5,6 +5,7 @@ import json
 import click
 
 from minfsm.cli.summary import align
+from minfsm.core.columns import Column, from_fields
 from minfsm.core.kinds import Output
 from minfsm.core.machine import Machine, Transition
 from minfsm.core.wording import show_output, show_symbol
@@ -35,6 +36,7 @@ def command(file: str, symbols: tuple[str, ...], steps: bool, as_json: bool) -> 
       minfsm run machine.json --steps "GET /index" "POST /form"
     """
     machine = read_machine(file)
+    symbols = tuple(_with_commas(symbol, machine.input_columns) for symbol in symbols)
     path = _path(machine, symbols)
     outputs = machine.run(symbols)
     if as_json:
@@ -49,6 +51,14 @@ def command(file: str, symbols: tuple[str, ...], steps: bool, as_json: bool) -> 
         click.echo("\n".join(map(_line, outputs)))
     if len(path) < len(symbols):
         click.echo(_why_lost(machine, path, symbols[len(path)]), err=True)
+
+
+def _with_commas(symbol: str, columns: tuple[Column, ...]) -> str:
+    """Bits of several signals may be typed in one run, as KISS2 writes them."""
+    widths = [column.bits for column in columns]
+    if all(widths) and len(symbol) == sum(widths) and not symbol.strip("01-"):
+        return from_fields(list(symbol), columns)
+    return symbol
 
 
 def _path(machine: Machine, symbols: tuple[str, ...]) -> list[Transition]:

@@ -108,7 +108,10 @@ class Diagram:
         elif self.support:
             share = math.log1p(sum(self.support[index] for index in indices))
             style += f" penwidth={0.7 + 1.3 * share / math.log1p(sum(self.support)):.2f}"
-        rows = [f'<tr><td align="left">{line}{_BREAK}</td></tr>' for line in self._lines(indices, colour)]
+        rows = [
+            f'<tr><td align="left">{line}{_BREAK}</td></tr>'
+            for line in self._lines(indices, colour)
+        ]
         # Laying arrows out from the earlier state keeps breadth-first order, with sinks last.
         forward = source <= target or self.bundles[target].keys() <= {target}
         ends = f"s{source} -> s{target} [" if forward else f"s{target} -> s{source} [dir=back "

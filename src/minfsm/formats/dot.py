@@ -2,7 +2,7 @@
 
 A character that one of them would take for syntax is written as a character reference, such as
 `&#47;`, which Graphviz shows as the character and `dot_reading` turns back into it. The start
-marker carries the kind and the columns, because AALpy skips that line whatever it holds.
+marker carries the kind and the signals, because AALpy skips that line whatever it holds.
 """
 
 import json
@@ -10,7 +10,7 @@ import re
 
 from minfsm.core.kinds import Output
 from minfsm.core.machine import Machine
-from minfsm.formats.draft import columns_of
+from minfsm.formats.draft import signals_of
 
 _UNKNOWN_MARK = 'unknown="true" style="dashed"'
 
@@ -32,11 +32,9 @@ def format_dot(machine: Machine, learnlib: bool = False) -> str:
             label += (" / " if learnlib else "/") + _escape(output or "", slashes=learnlib)
             mark = f" {_UNKNOWN_MARK}" if output is None else ""
         lines.append(f"  s{source} -> s{target} [label={_quote(label)}{mark}];")
-    columns = "".join(
-        f" {key}={_quote(_escape(json.dumps(listed)))}"
-        for key, listed in columns_of(machine).items()
-    )
-    lines.append(f'  __start0 [label="" shape="none" minfsm="{machine.kind}"{columns}];')
+    signals = signals_of(machine)
+    extra = f" signals={_quote(_escape(json.dumps(signals)))}" if signals else ""
+    lines.append(f'  __start0 [label="" shape="none" minfsm="{machine.kind}"{extra}];')
     lines.append("  __start0 -> s0;")
     return "\n".join(lines) + "\n}\n"
 

@@ -10,14 +10,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from minfsm.core.errors import InputError, require
-from minfsm.formats.draft import COLUMN_KEYS
 from minfsm.formats.findings import printable
 
 # The parser and the descriptor that it complains to are both global.
 _PARSER_LOCK = threading.Lock()
 _STRICT = re.compile(r"\bstrict(?=\s+digraph\b)", re.IGNORECASE)
 _EDGE_KEYS = ("label", "unknown")
-_NODE_KEYS = (*_EDGE_KEYS, "shape", "style", "color", "peripheries", "minfsm", *COLUMN_KEYS)
+_NODE_KEYS = (*_EDGE_KEYS, "shape", "style", "color", "peripheries", "minfsm", "signals")
 
 
 class Edge(NamedTuple):

@@ -9,7 +9,7 @@ from minfsm.core.kinds import KIND_NAMES, Kind
 from minfsm.core.machine import Machine
 from minfsm.core.wording import show_symbol
 from minfsm.formats.dot_graph import Edge, Graph, parse_graph
-from minfsm.formats.draft import COLUMN_KEYS, Draft, columns_from
+from minfsm.formats.draft import Draft
 from minfsm.formats.machine_json import load_json
 
 _ESCAPE = re.compile(r"\\\\|&#(\d{1,7});|&#?\w+;")
@@ -38,11 +38,8 @@ class _Reader:
         self.own = "minfsm" in self.header
 
     def machine(self, kind: Kind | None) -> Machine:
-        columns = [
-            columns_from(load_json(_unescape(self.header.get(key, "[]")), self.file), self.file)
-            for key in COLUMN_KEYS
-        ]
-        draft = Draft(self.file, self.header.get("minfsm") or kind or self._kind(), *columns)
+        signals = load_json(_unescape(self.header.get("signals", "{}")), self.file)
+        draft = Draft(self.file, self.header.get("minfsm") or kind or self._kind(), signals)
         for name, node in self.states.items():
             if draft.kind != "mealy" and "unknown" not in node:
                 is_dfa = draft.kind == "dfa"

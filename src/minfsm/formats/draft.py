@@ -1,34 +1,37 @@
 """A machine as a file describes it. Every reader of machines gets its checks from here."""
 
+import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
+from minfsm.core.clocking import Clocking
 from minfsm.core.columns import DONT_CARE, Column, fits_columns
 from minfsm.core.errors import InputError
 from minfsm.core.kinds import KINDS, Kind, Output
 from minfsm.core.machine import Machine, Transition
 from minfsm.core.wording import show_output, show_symbol
 
-COLUMN_KEYS = ("input_columns", "output_columns")
 MAX_BITS = 1 << 16
+
+_SIGNAL_KEYS = ("input_columns", "output_columns", "clocking")
 
 
 class Draft:
     """States go by the file's own names. A `line` of 0 means that the format has none."""
 
-    def __init__(
-        self,
-        file: str,
-        kind: object,
-        input_columns: Sequence[Column] = (),
-        output_columns: Sequence[Column] = (),
-    ) -> None:
+    def __init__(self, file: str, kind: object, signals: object) -> None:
+        """`signals` is what `signals_of` gave."""
+        if not isinstance(signals, dict):
+            raise InputError("the signals must be a JSON object", file)
         if kind not in KINDS:
             raise InputError(f"the kind must be one of {', '.join(KINDS)}, not {kind!r:.40}", file)
         self.file = file
         self.kind: Kind = kind
-        self.input_columns = input_columns
-        self.output_columns = output_columns
+        self.input_columns = _columns(signals.get("input_columns", []), file)
+        self.output_columns = _columns(signals.get("output_columns", []), file)
+        self.clocking = _clocking(signals.get("clocking"), file)
         self.numbers: dict[str, int] = {}
         self.outputs: list[Output] = []
         self.steps: dict[tuple[int, str], Transition] = {}
@@ -70,8 +73,8 @@ class Draft:
 
     def machine(self, initial: str) -> Machine:
         start = self.state(initial)
-        columns = self.input_columns, self.output_columns
-        machine = Machine.build(self.kind, self.outputs, self.steps.values(), start, *columns)
+        signals = self.input_columns, self.output_columns, self.clocking
+        machine = Machine.build(self.kind, self.outputs, self.steps.values(), start, *signals)
         if machine.has_cubes:
             cubes: dict[int, list[str]] = {}
             for state, symbol in self.steps:
@@ -93,8 +96,13 @@ class Draft:
         return InputError(f"state {show_symbol(state)}: {cause}", self.file, line)
 
 
-def columns_from(listed: object, file: str) -> list[Column]:
-    """Columns from their JSON form, which the other formats embed."""
+def signals_of(machine: Machine) -> dict[str, Any]:
+    """The members of the JSON form that name columns and clocking; other formats embed them."""
+    document = replace(machine, state_outputs=(), transitions=()).to_dict()
+    return {key: document[key] for key in _SIGNAL_KEYS if key in document}
+
+
+def _columns(listed: object, file: str) -> list[Column]:
     if isinstance(listed, list) and all(
         isinstance(entry, dict)
         and isinstance(entry.get("name"), str)
@@ -108,10 +116,20 @@ def columns_from(listed: object, file: str) -> list[Column]:
     )
 
 
-def columns_of(machine: Machine) -> dict[str, list[dict[str, object]]]:
-    """The JSON form of the machine's columns, where it has any."""
-    pairs = zip(COLUMN_KEYS, (machine.input_columns, machine.output_columns), strict=True)
-    return {key: [column._asdict() for column in columns] for key, columns in pairs if columns}
+def _clocking(given: object, file: str) -> Clocking | None:
+    if given is None:
+        return None
+    if isinstance(given, dict) and given.keys() <= set(Clocking._fields):
+        clocking = Clocking(**given)
+        if (
+            isinstance(clocking.clock, str)
+            and clocking.edge in ("rising", "falling")
+            and isinstance(clocking.reset, str | None)
+            and clocking.reset_level in ("high", "low")
+            and isinstance(clocking.asynchronous, bool)
+        ):
+            return clocking
+    raise InputError(f'"clocking" must be like {json.dumps(Clocking()._asdict())}', file)
 
 
 def _overlapping(cubes: Iterable[str]) -> tuple[str, str] | None:

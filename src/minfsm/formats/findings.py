@@ -13,7 +13,9 @@ _COLUMNS_NAMED = 12
 
 def what_was_read(traces: Traces) -> str:
     files = [file for file in dict.fromkeys(traces.files) if file]
-    source = printable(", ".join(files)) if len(files) <= _FILES_NAMED else counted(len(files), "file")
+    source = (
+        printable(", ".join(files)) if len(files) <= _FILES_NAMED else counted(len(files), "file")
+    )
     amounts = [counted(traces.steps, "step"), counted(len(traces.inputs), "input")]
     if traces.kind != "dfa":
         amounts.append(counted(len(traces.outputs), "output"))

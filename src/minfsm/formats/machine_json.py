@@ -5,7 +5,7 @@ from typing import Any
 
 from minfsm.core.errors import InputError
 from minfsm.core.machine import FORMAT_VERSION, Machine
-from minfsm.formats.draft import COLUMN_KEYS, Draft, columns_from
+from minfsm.formats.draft import Draft
 
 
 def format_json(machine: Machine) -> str:
@@ -36,8 +36,7 @@ def parse_json(text: str, file: str) -> Machine:
             f"and this minfsm reads versions up to {FORMAT_VERSION}",
             file,
         )
-    columns = [columns_from(document.get(key, []), file) for key in COLUMN_KEYS]
-    draft = Draft(file, document.get("kind"), *columns)
+    draft = Draft(file, document.get("kind"), document)
     states = _objects(document, "states", {"output"}, file)
     for number, state in enumerate(states):
         draft.set_output(str(number), state.get("output"))

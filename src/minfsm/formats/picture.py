@@ -6,6 +6,7 @@ Graphviz cannot be interrupted and writes to standard error, so it runs in a chi
 import math
 import subprocess
 import sys
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from minfsm.core.errors import InputError, require
@@ -31,17 +32,19 @@ sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot", args=sys.argv
 """
 
 
-def draw_svg(subject: Machine | Result, captioned: bool = True) -> str:
+class Drawing(NamedTuple):
+    svg: str
+    legend: list[str]
+
+
+def draw_svg(subject: Machine | Result) -> str:
+    return _svg(_diagram(subject), captioned=True)
+
+
+def draw_bare(subject: Machine | Result) -> Drawing:
+    """The diagram with its legend apart, for a page that has its own text."""
     diagram = _diagram(subject)
-    root = ElementTree.fromstring(_graphviz(diagram.dot(captioned), "svg"))
-    tooltips = _tooltips(diagram)
-    for element in root.iter():
-        element.tag = element.tag.removeprefix(f"{{{_SVG}}}")
-    for group in root.iter("g"):
-        if (title := group.find("title")) is not None:
-            title.text = tooltips.get(group.get("id", ""))
-    root.set("xmlns", _SVG)
-    return ElementTree.tostring(root, encoding="unicode") + "\n"
+    return Drawing(_svg(diagram, captioned=False), list(diagram.legend))
 
 
 def draw_png(subject: Machine | Result) -> bytes:
@@ -72,6 +75,18 @@ def _diagram(subject: Machine | Result) -> Diagram:
             f"the limits are {MAX_STATES:,} and {MAX_TRANSITIONS:,}"
         )
     return Diagram(subject)
+
+
+def _svg(diagram: Diagram, captioned: bool) -> str:
+    root = ElementTree.fromstring(_graphviz(diagram.dot(captioned), "svg"))
+    tooltips = _tooltips(diagram)
+    for element in root.iter():
+        element.tag = element.tag.removeprefix(f"{{{_SVG}}}")
+    for group in root.iter("g"):
+        if (title := group.find("title")) is not None:
+            title.text = tooltips.get(group.get("id", ""))
+    root.set("xmlns", _SVG)
+    return ElementTree.tostring(root, encoding="unicode") + "\n"
 
 
 def _graphviz(dot: str, image_format: str, options: str = "") -> bytes:
