@@ -26,7 +26,7 @@ _FILL, _ACCEPTING_FILL = "#eef2ff", "#dcfce7"
 # Among many arrows, each arrow and its label take the colour of the state that they leave.
 _SOURCE_COLOURS = ("#1d4ed8", "#b91c1c", "#047857", "#7e22ce", "#0e7490", "#be185d", "#4d7c0f")
 _FEW_ARROWS = 24
-_FEW_STATES = 6
+_FEW_STATES = 4
 _SYMBOL_WIDTH = 48
 _LINE_WIDTH = 40
 _LINES_OF_INPUTS = 3
@@ -56,12 +56,12 @@ class Diagram:
         dense = self.arrows > MOST_ARROWS
         statements = self._cards() if dense else self._nodes_and_arrows()
         crowded = self.arrows > _FEW_ARROWS
-        direction = "LR" if dense or (self.machine.states <= _FEW_STATES and not crowded) else "TB"
+        direction = "LR" if dense or self.machine.states <= _FEW_STATES else "TB"
         return "\n".join(
             [
                 "digraph machine {",
-                f"graph [rankdir={direction} pad=0.25 nodesep=0.3 ranksep={0.8 if crowded else 0.35}",
-                f'fontname="{_FONT}" fontsize=12 labeljust=l {self._caption() * captioned}]',
+                f"graph [rankdir={direction} ranksep={0.8 if crowded else 0.35} nodesep=0.3",
+                f'fontname="{_FONT}" fontsize=12 pad=0.25 labeljust=l {self._caption() * captioned}]',
                 f'node [fontname="{_FONT}" fontsize=12 fontcolor="{_INK}" color="{_INK}"]',
                 f'edge [fontname="{_FONT}" fontsize=12 color="{_FAINT}" arrowsize=0.8]',
                 f'start [id=start shape=point width=0.1] start -> s0 [id=entry color="{_INK}"]',
@@ -92,8 +92,9 @@ class Diagram:
                 style += ",dashed"
                 self.legend["A dashed state's verdict is unknown."] = None
             statements.append(
-                f"s{state} [id=s{state} label=<{_table(rows)}> shape={'box' if boxed else 'circle'} "
-                f'peripheries={1 + (output is True)} margin={0.07 if boxed else 0.02} style="{style}" '
+                f's{state} [id=s{state} label=<{_table(rows)}> style="{style}" '
+                f"{'shape=box margin=0.07' if boxed else 'shape=circle margin=0.02'} "
+                f"peripheries={2 if output is True else 1} "
                 f'color="{self._colour(state) or _INK}" fillcolor="{_fill(output)}"]'
             )
         for state, row in enumerate(self.bundles):

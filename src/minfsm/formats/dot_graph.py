@@ -15,6 +15,9 @@ from minfsm.formats.findings import printable
 # The parser and the descriptor that it complains to are both global.
 _PARSER_LOCK = threading.Lock()
 _STRICT = re.compile(r"\bstrict(?=\s+digraph\b)", re.IGNORECASE)
+# Graphviz would read the first graph and say nothing of the rest.
+_SECOND_GRAPH = re.compile(r"\}\s*(strict\s+)?digraph\b", re.IGNORECASE)
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"', re.DOTALL)
 _EDGE_KEYS = ("label", "unknown")
 _NODE_KEYS = (*_EDGE_KEYS, "shape", "style", "color", "peripheries", "minfsm", "signals")
 
@@ -35,6 +38,8 @@ def parse_graph(text: str, file: str) -> Graph:
     # Not `AGraph`, which would decode the text a second time by its `charset` attribute.
     from pygraphviz import graphviz
 
+    if _SECOND_GRAPH.search(text) and _SECOND_GRAPH.search(_QUOTED.sub("", text)):
+        raise InputError("the file holds more than one graph; save each in its own file", file)
     with _PARSER_LOCK:
         handle = _read(graphviz, text, file)
         if graphviz.agisstrict(handle):

@@ -118,8 +118,9 @@ class _Reader:
         source, target = re.escape(edge.source), re.escape(edge.target)
         statement = re.compile(rf'(?<!\w){source}"?\s*->\s*"?{target}(?!\w)')
         label = edge.attributes.get("label")
+        labelled = re.compile(rf'=\s*["<]?{re.escape(label)}(?!\w)' if label else "^(?!.*label)")
         for number, line in enumerate(self.text.split("\n"), 1):
-            if statement.search(line) and (label in line if label else "label" not in line):
+            if statement.search(line) and labelled.search(line):
                 return number
         return 0
 

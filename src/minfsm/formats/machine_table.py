@@ -6,8 +6,10 @@ would run as a formula, or that would be taken for blank, starts with an apostro
 
 import csv
 import io
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from minfsm.core.columns import Column, join_cells, split_cells
@@ -24,6 +26,8 @@ _VERDICTS = {"accept": True, "reject": False}
 _GUARD = "'"
 _TITLE = re.compile(r"(input|output|state output): (.*) \((text|\d{1,9})(?: bits?)?\)", re.I | re.S)
 _TITLE_LINES = 20
+# What reading a text file would change, and what would look like the JSON string that keeps it.
+_LOST_IN_TEXT = re.compile(r'[\r\0\ud800-\udfff]|\A".*\s\Z', re.DOTALL)
 
 
 class _Header(NamedTuple):
@@ -158,6 +162,8 @@ def _cells(symbol: Output, columns: Sequence[Column]) -> list[str]:
 
 
 def _guard(cell: str) -> str:
+    if _LOST_IN_TEXT.search(cell):
+        return _GUARD + json.dumps(cell)
     plain = cell == cell.strip() and cell[:1] not in f"=+-@{_GUARD}＝＋－＠"
     return cell if plain else _GUARD + cell
 
@@ -165,4 +171,11 @@ def _guard(cell: str) -> str:
 def _symbol(cells: list[str]) -> str | None:
     if not "".join(cells).strip():
         return None
-    return join_cells([cell[1:] if cell.startswith(_GUARD) else cell.strip() for cell in cells])
+    return join_cells([_unguard(cell) for cell in cells])
+
+
+def _unguard(cell: str) -> str:
+    if cell.startswith(_GUARD + '"'):
+        with suppress(ValueError):
+            return str(json.loads(cell[1:]))
+    return cell[1:] if cell.startswith(_GUARD) else cell.strip()

@@ -1,7 +1,7 @@
 """The HTML report: one page that works offline.
 
-The verdict and diagram are written here. `report.js` builds the tables from the embedded data,
-a page at a time, and sets users' text only as text.
+The verdict and diagram are written here. `assets/tables.js` builds the tables from the embedded
+data, a page at a time, and sets users' text only as text.
 """
 
 import base64
@@ -34,7 +34,7 @@ def format_report(subject: Machine | Result, traces: Traces | None = None) -> st
         drawing = Drawing("", [f"No diagram: {error}."])
     sentences = [what_was_read(traces), *traces.notes] if traces is not None else []
     sentences += [*(findings(result) if result else ()), *column_legend(machine)]
-    script = _asset("viewer.js") + _asset("report.js")
+    script = "\n".join(map(_asset, ("model.js", "viewer.js", "simulator.js", "tables.js")))
     verdict = result.verdict if result else counted(machine.states, "state")
     return Template(_asset("report.html")).substitute(
         title=escape(f"{KIND_NAMES[machine.kind]}: {verdict}"),

@@ -1,5 +1,3 @@
-"use strict";
-
 /** Pans and zooms an SVG by moving its viewBox. `onPick` gets the id of a clicked state. */
 function makeViewer(frame, onPick) {
   const svg = frame.querySelector("svg");
@@ -15,6 +13,7 @@ function makeViewer(frame, onPick) {
     Math.min(frame.clientWidth / whole.width, frame.clientHeight / whole.height, LARGEST_FIT);
 
   function show(x, y, scale) {
+    if (!scale) return; // The frame is hidden.
     view = { x, y, scale };
     fitted = false;
     const width = frame.clientWidth / scale;
