@@ -119,7 +119,10 @@ class Assignment:
         for index in range(self.user_count):
             node = i64(self.users[index])
             # The change may have reached this user already, or taken its parent elsewhere.
-            if node and i64(state[i64(cases.parent[node])]) * inputs + i64(symbol[node]) != self.gene:
+            if (
+                node
+                and i64(state[i64(cases.parent[node])]) * inputs + i64(symbol[node]) != self.gene
+            ):
                 continue
             if i64(state[node]) != target:
                 gain += self._move(node, target)
@@ -127,7 +130,9 @@ class Assignment:
                 node = i64(moved[spread])
                 spread += 1
                 row = i64(state[node]) * inputs
-                for child in range(i64(first_child[node]), min(i64(first_child[node + 1]), self.horizon)):
+                for child in range(
+                    i64(first_child[node]), min(i64(first_child[node + 1]), self.horizon)
+                ):
                     following = genes[row + i64(symbol[child])]
                     if following != state[child]:
                         gain += self._move(child, i64(following))
@@ -140,7 +145,12 @@ class Assignment:
     def undo(self) -> None:
         """Take back the last `redirect`."""
         cases, state, visits = self.cases, self.state, self.visits
-        first, cell, question, votes = cases.first_observation, cases.cell, cases.question, cases.votes
+        first, cell, question, votes = (
+            cases.first_observation,
+            cases.cell,
+            cases.question,
+            cases.votes,
+        )
         in_cell, in_question = self.in_cell, self.in_question
         cells, questions = self.cells, cases.questions
         if self.gene != START:
@@ -167,7 +177,9 @@ class Assignment:
         self.visits[old] -= 1
         self.visits[new] += 1
         gain = self.state_cost * (i64(self.visits[old] == 0) - i64(self.visits[new] == 1))
-        for seen in range(i64(cases.first_observation[node]), i64(cases.first_observation[node + 1])):
+        for seen in range(
+            i64(cases.first_observation[node]), i64(cases.first_observation[node + 1])
+        ):
             cell, question = i64(cases.cell[seen]), i64(cases.question[seen])
             votes = i64(cases.votes[seen])
             gain += self._shift(self.in_cell, old * cells + cell, new * cells + cell, votes)

@@ -46,14 +46,13 @@ class Cases:
         self.values, self.parts = _split_outputs(tree.outputs)
         self.fields: i64 = len(self.values)
         self.questions: i64 = self.fields * (self.inputs if tree.mealy else 1)
-        self.first_cell = vec[i32]([0] * (self.questions + 1))
+        self.cell_question = vec[i32]()
         self.cell_value = vec[i32]()
 
         # Observations, sorted by the node that is asked; equal ones are added together.
         self.first_observation = vec[i32]([0] * (tree.size + 1))
         self.asked = vec[i32]()
         self.question = vec[i32]()
-        self.value = vec[i32]()
         self.cell = vec[i32]()
         self.weight = vec[i64]()
         self.votes = vec[i32]()
@@ -114,14 +113,12 @@ class Cases:
         for answer in sorted({seen % answers for seen in index_of}):
             cell_of[answer] = len(self.cell_value)
             self.cell_value = append(self.cell_value, i32(answer % span))
-            self.first_cell[answer // span + 1] += 1
-        _accumulate(self.first_cell)
+            self.cell_question = append(self.cell_question, i32(answer // span))
         for seen in sorted(index_of):
             asked, index = seen // answers, index_of[seen]
             self.first_observation[asked + 1] += 1
             self.asked = append(self.asked, i32(asked))
             self.question = append(self.question, i32(seen % answers // span))
-            self.value = append(self.value, i32(seen % span))
             self.cell = append(self.cell, i32(cell_of[seen % answers]))
             self.weight = append(self.weight, summed[index])
             self.votes = append(self.votes, votes[index])

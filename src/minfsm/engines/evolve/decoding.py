@@ -7,7 +7,7 @@ from minfsm.analysis.folding import Folding
 from minfsm.core.alphabet import UNKNOWN
 from minfsm.core.tree import NONE
 from minfsm.engines.evolve.cases import Cases
-from minfsm.engines.evolve.fitness import Majority, walk
+from minfsm.engines.evolve.fitness import Tally
 from minfsm.engines.evolve.population import Individual
 
 
@@ -17,8 +17,7 @@ def decode(cases: Cases, individual: Individual) -> vec[i32]:
     If it hits everything, the answers are the observations, and the mapping fits the traces.
     """
     state = vec[i32]([0] * cases.nodes)
-    walk(cases, individual.genes, state, cases.nodes)
-    _label_tree(cases, Majority(cases, individual.size, state), state)
+    _label_tree(cases, Tally(cases, individual.genes, individual.size, state).majority(), state)
     folding = Folding(cases.tree)
     first_node = vec[i32]([NONE] * individual.size)
     kept: list[int] = []
@@ -33,12 +32,12 @@ def decode(cases: Cases, individual: Individual) -> vec[i32]:
     return folding.mapping()
 
 
-def _label_tree(cases: Cases, majority: Majority, state: vec[i32]) -> None:
+def _label_tree(cases: Cases, outputs: vec[i32], state: vec[i32]) -> None:
     tree = cases.tree
     tree.output = vec[i32]([UNKNOWN] * tree.size)
     for seen in range(len(cases.asked)):
         question, node = i64(cases.question[seen]), i64(cases.labelled[seen])
-        value = majority.value[i64(state[i64(cases.asked[seen])]) * cases.questions + question]
+        value = outputs[i64(state[i64(cases.asked[seen])]) * cases.questions + question]
         part = cases.values[question % cases.fields][value]
         tree.output[node] = i32(tree.outputs.join(i64(tree.output[node]), part))
 

@@ -54,7 +54,9 @@ class Evolution:
 
     @property
     def activity(self) -> str:
-        best, most = (_plain(hits * self.cases.unit) for hits in (self.best_hits, self.cases.most_hits))
+        best, most = (
+            _plain(hits * self.cases.unit) for hits in (self.best_hits, self.cases.most_hits)
+        )
         size = counted(self.size, "state")
         return f"generation {self.generation:,}, {size}, best fitness {best:,} of {most:,}"
 
@@ -140,8 +142,9 @@ class Evolution:
 
     def _affordable(self, size: int) -> bool:
         cases, parameters = self.cases, choose_parameters(self.options, size)
-        genes = cases.inputs + (0 if parameters.derive_outputs else cases.questions)
-        return size * (parameters.population * genes + len(cases.cell_value)) <= _MOST_TABLE_ENTRIES
+        outputs = cases.questions + len(cases.cell_value)
+        row = cases.inputs + (0 if parameters.derive_outputs else outputs)
+        return size * (parameters.population * row + outputs) <= _MOST_TABLE_ENTRIES
 
     def _note_champion(self) -> None:
         if best := self.population.fit or self.population.champion:

@@ -18,33 +18,42 @@ def walk(cases: Cases, genes: vec[i32], state: vec[i32], nodes: i64) -> None:
         state[node] = genes[i64(state[i64(parent[node])]) * inputs + i64(symbol[node])]
 
 
-def evolved_hits(cases: Cases, genes: vec[i32], states: i64, state: vec[i32]) -> i64:
-    asked, question, value, weight = cases.asked, cases.question, cases.value, cases.weight
-    outputs, questions = states * cases.inputs, cases.questions
-    hits: i64 = 0
-    for seen in range(len(asked)):
-        gene = outputs + i64(state[i64(asked[seen])]) * questions + i64(question[seen])
-        hits += weight[seen] * i64(genes[gene] == value[seen])
-    return hits
-
-
 @final
-class Majority:
-    """For each state and question, the value with the most weight: no output gene does better."""
+class Tally:
+    """The weight in each cell of each state. Chromosomes with the same next states share one."""
 
-    def __init__(self, cases: Cases, states: i64, state: vec[i32]) -> None:
-        cells, first_cell = len(cases.cell_value), cases.first_cell
-        asked, cell, weight = cases.asked, cases.cell, cases.weight
-        tally = vec[i64]([0] * (states * cells))
+    def __init__(self, cases: Cases, genes: vec[i32], states: i64, state: vec[i32]) -> None:
+        """Leaves each node's state in `state`."""
+        walk(cases, genes, state, cases.nodes)
+        cells, asked, cell, weight = len(cases.cell_value), cases.asked, cases.cell, cases.weight
+        in_cell = vec[i64]([0] * (states * cells))
         for seen in range(len(asked)):
-            tally[i64(state[i64(asked[seen])]) * cells + i64(cell[seen])] += weight[seen]
-        self.hits: i64 = 0
-        self.value = vec[i32]([0] * (states * cases.questions))
-        for row in range(states):
-            for question in range(cases.questions):
-                most: i64 = 0
-                for answer in range(i64(first_cell[question]), i64(first_cell[question + 1])):
-                    if tally[row * cells + answer] > most:
-                        most = tally[row * cells + answer]
-                        self.value[row * cases.questions + question] = cases.cell_value[answer]
-                self.hits += most
+            in_cell[i64(state[i64(asked[seen])]) * cells + i64(cell[seen])] += weight[seen]
+        self.cases = cases
+        self.states = states
+        self.in_cell = in_cell
+
+    def hits(self, genes: vec[i32], first_output: i64) -> i64:
+        """The fitness with the output genes that start at this place."""
+        cases, in_cell = self.cases, self.in_cell
+        question, value, cells = cases.cell_question, cases.cell_value, len(cases.cell_value)
+        hits: i64 = 0
+        for row in range(self.states):
+            outputs = first_output + row * cases.questions
+            for cell in range(cells):
+                answer = genes[outputs + i64(question[cell])]
+                hits += in_cell[row * cells + cell] * i64(answer == value[cell])
+        return hits
+
+    def majority(self) -> vec[i32]:
+        """The output genes with the most hits: for each state and question, the heaviest value."""
+        cases, cells = self.cases, len(self.cases.cell_value)
+        outputs = vec[i32]([0] * (self.states * cases.questions))
+        most = vec[i64]([0] * len(outputs))
+        for row in range(self.states):
+            for cell in range(cells):
+                gene = row * cases.questions + i64(cases.cell_question[cell])
+                if self.in_cell[row * cells + cell] > most[gene]:
+                    most[gene] = self.in_cell[row * cells + cell]
+                    outputs[gene] = cases.cell_value[cell]
+        return outputs

@@ -12,7 +12,7 @@ from minfsm.engines.evolve.assignment import NAT
 from minfsm.engines.evolve.cases import Cases
 from minfsm.engines.evolve.chromosome import Grammar
 from minfsm.engines.evolve.climbing import Climber
-from minfsm.engines.evolve.fitness import Majority, evolved_hits, walk
+from minfsm.engines.evolve.fitness import Tally
 from minfsm.engines.evolve.parameters import Parameters
 
 _NODES_A_MICROSECOND: Final = 400
@@ -26,6 +26,7 @@ class Individual:
     def __init__(self, genes: vec[i32], size: i64) -> None:
         self.genes = genes
         self.size = size
+        self.tally: Tally | None = None
         self.hits: i64 = 0
         # How many of the chromosome's states can be reached, where that is counted.
         self.states = size
@@ -175,6 +176,8 @@ class Population:
         for gene in range(len(genes)):
             if genes[gene] != inherited[gene]:
                 self._conceive(genes)
+                if gene >= self.grammar.transitions:
+                    self.unborn[-1].tally = parent.tally
                 return
         self.born.append(parent)
 
@@ -183,11 +186,11 @@ class Population:
 
     def _scored(self, child: Individual) -> Individual:
         cases = self.cases
-        walk(cases, child.genes, self.state, cases.nodes)
+        tally = child.tally or Tally(cases, child.genes, child.size, self.state)
         if self.derive_outputs:
-            child.hits = Majority(cases, child.size, self.state).hits
+            child.hits = tally.hits(tally.majority(), 0)
         else:
-            child.hits = evolved_hits(cases, child.genes, child.size, self.state)
+            child.hits, child.tally = tally.hits(child.genes, self.grammar.transitions), tally
         if self.price or self.climber is not None:
             child.states = len(self.grammar.reachable(child.genes, 0))
         self.own_evaluations += 1

@@ -5,7 +5,7 @@ listing an observation as wrong.
 """
 
 import math
-from itertools import pairwise
+from collections import Counter
 
 from minfsm.engines.evolve.cases import Cases
 from minfsm.engines.evolve.population import Individual
@@ -21,7 +21,7 @@ def state_price(cases: Cases, best: Individual | None, noise: str | float) -> tu
     if best and isinstance(noise, str):
         rate = min(rate, 1 - best.hits / max(1, cases.most_hits))
     rate = max(rate, 1 / (cases.all_votes + 4))
-    seen = [end - start for start, end in pairwise(cases.first_cell) if end > start]
+    seen = Counter(cases.cell_question).values()
     wrong_values = max(1.0, sum(seen) / max(1, len(seen)) - 1)
     miss = math.log((1 - rate) / rate * wrong_values)
     # States have no names, which saves about one next-state gene in each row.
