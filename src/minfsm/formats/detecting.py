@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from minfsm.core.errors import InputError
 from minfsm.formats.delimited import DELIMITERS
@@ -35,16 +36,22 @@ def detect_format(text: str, file: str, options: ReadOptions) -> str:
         return "jsonl" if first[-1] in "]}" and len(lines) > 1 and lines[1][0] in "[{" else "json"
     if _is_labelled_word(first) or (_word_header(lines) and not options.input):
         return "words"
-    if _is_abbadingo(lines):
+    if _opens_with_numbers(first):
         return "abbadingo"
+    if all(map(_is_trace, lines)):
+        return "text"
+    # The file is a table, or is malformed: the closest format will give the best message.
     if any(delimiter in line for line in lines for delimiter in DELIMITERS):
         from minfsm.formats.csv_logs import has_known_header
 
         if has_known_header(text, options):
             return "csv"
-        if _most(list(map(_is_labelled_word, lines))):
+        if _most(_is_labelled_word, lines):
             return "words"
-        return "text" if _is_trace(first) or _most(list(map(_is_trace, lines))) else "csv"
+        is_header = not _is_trace(first) and any(delimiter in first for delimiter in DELIMITERS)
+        return "text" if not is_header and _most(_is_trace, lines) else "csv"
+    if _most(_opens_with_numbers, lines):
+        return "abbadingo"
     is_table = file.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
     return "csv" if is_table and not any(map(_is_trace, lines)) else "text"
 
@@ -71,8 +78,8 @@ def _first_lines(text: str) -> list[str]:
     return lines
 
 
-def _most(verdicts: list[bool]) -> bool:
-    return 2 * sum(verdicts) > len(verdicts)
+def _most(test: Callable[[str], bool], lines: list[str]) -> bool:
+    return 2 * sum(map(test, lines)) > len(lines)
 
 
 def _is_vcd(head: str) -> bool:
@@ -99,10 +106,8 @@ def _is_labelled_word(line: str) -> bool:
     return rest != "" and rest[-1] in DELIMITERS and rest[-1] not in rest[:-1]
 
 
-def _is_abbadingo(lines: list[str]) -> bool:
-    numbers = [[field.partition(":")[0].isdecimal() for field in line.split(None, 2)[:2]]
-               for line in lines[:5]]  # fmt: skip
-    return numbers[0] == [True, True] or _most([line == [True, True] for line in numbers])
+def _opens_with_numbers(line: str) -> bool:
+    return [field.partition(":")[0].isdecimal() for field in line.split(None, 2)[:2]] == [True] * 2
 
 
 def _is_trace(line: str) -> bool:
@@ -111,8 +116,7 @@ def _is_trace(line: str) -> bool:
         return True
     if fields[0].startswith(('"', "'")):
         return re.match(r"""("(\\.|[^"\\])*"|'[^']*')/""", line.lstrip()) is not None
-    symbol, slash, output = fields[0].partition("/")
-    return bool(slash) and "/" not in output and not any(mark in symbol for mark in DELIMITERS)
+    return fields[0].partition('"')[0].partition("#")[0].count("/") == 1
 
 
 def _refuse_other_files(lines: list[str], file: str) -> None:

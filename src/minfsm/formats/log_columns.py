@@ -177,7 +177,7 @@ class _Chooser:
         columns = self.recognised("trace")
         free = [at for at in range(len(self.header)) if at not in self.taken]
         if not columns:
-            suspects = [at for at in free if self.could_group(at)]
+            suspects = [at for at in free if not self.ranks[at][0] and self.could_group(at)]
             if suspects:
                 names = _listed([self.header[at] for at in suspects])
                 raise self.error(
@@ -196,8 +196,10 @@ class _Chooser:
         return [row[column].strip() if column < len(row) else "" for row in self.sample]
 
     def could_group(self, column: int) -> bool:
+        """Whether the cells repeat as traces' names do. One long trace may fill the sample."""
         cells = self.cells(column)
-        return all(cells) and 1 < len(set(cells)) < len(cells)
+        fewest = 1 if len(cells) > SAMPLE_ROWS // 2 else 2
+        return all(cells) and fewest <= len(set(cells)) < len(cells)
 
     def undecided(self, role: str, columns: list[int]) -> InputError:
         names = " and ".join(show_symbol(self.header[at]) for at in columns)

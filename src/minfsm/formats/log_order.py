@@ -48,7 +48,12 @@ def check_shared_names(logs: list[LogRows], options: ReadOptions) -> list[str]:
         order = later.layout.order
         by_step = [role_of(later.layout.header[column]) for column in order] == ["step"]
         some = len(shared) < min(len(names), len(earlier_names)) and not options.trace
-        if order and earlier.layout.order and (by_step or some) and _runs_on(earlier, later, shared):
+        if (
+            order
+            and earlier.layout.order
+            and (by_step or some)
+            and _runs_on(earlier, later, shared)
+        ):
             raise later.error(
                 f"this trace seems to go on from {earlier.file}, but each file's traces start "
                 "afresh. Join the files into one; a repeated header does no harm"

@@ -1,5 +1,6 @@
 """Logs, a row a step: from the rows of any table to traces."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -11,6 +12,8 @@ from minfsm.formats.log_columns import ONE_TRACE, SAMPLE_ROWS, choose_layout
 from minfsm.formats.log_rows import LogRows, label_whole_words
 from minfsm.formats.reading import ReadOptions
 from minfsm.formats.recasting import as_kind
+
+_MAX_KEYS = 1000
 
 
 def log_traces(rows: LogRows, options: ReadOptions) -> Traces:
@@ -55,7 +58,8 @@ def record_rows(
     records = iter(records)
     first = list(islice(records, SAMPLE_ROWS))
     flat = [flattened(record) for _, record in first]
-    header = list(dict.fromkeys(chain.from_iterable(flat)))
+    # Keys that are themselves data may be countless.
+    header = [name for name, _ in Counter(chain.from_iterable(flat)).most_common(_MAX_KEYS)]
     sample = [[str(record.get(name, "")) for name in header] for record in flat]
     layout = choose_layout(header, sample, options, file, 0)
     rows = LogRows(layout, file, False)

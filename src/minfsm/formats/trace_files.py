@@ -9,7 +9,13 @@ from minfsm.core.errors import InputError
 from minfsm.core.traces import Traces
 from minfsm.formats.detecting import detect_format, is_waveform, word_layout
 from minfsm.formats.reading import ReadOptions, read_options
-from minfsm.formats.recasting import as_kind, check_observations, check_some_output, joined, note_lookalikes
+from minfsm.formats.recasting import (
+    as_kind,
+    check_observations,
+    check_some_output,
+    joined,
+    note_lookalikes,
+)
 from minfsm.formats.text import STANDARD_INPUT, FilePath, file_name, read_text
 
 if TYPE_CHECKING:
@@ -56,6 +62,7 @@ def _read_file(path: FilePath, options: ReadOptions) -> "Traces | LogRows":
     if path != STANDARD_INPUT and options.format in (None, "vcd", "fst") and is_waveform(file):
         from minfsm.formats.waveform import read_waveform
 
+        _refuse_options(("trace", "order"), "tables", options, file)
         return read_waveform(file, options)
     text = _tidied(read_text(path, options.encoding))
     format_name = options.format or detect_format(text, file, options)
