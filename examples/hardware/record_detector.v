@@ -1,7 +1,7 @@
 // Drives the detector with random bits and writes detector.vcd.
 `timescale 1ns / 1ns
 module bench;
-    parameter CYCLES = 200;
+    parameter CYCLES = 500;
     reg clk = 0, rst = 1, din = 0;
     wire found;
     integer cycle, seed = 1;
