@@ -89,7 +89,7 @@ def shortest_lengths(first, second):
 
 
 def smallest_closed_cover(machine):
-    """Try every family of sets of states."""
+    """Try every set of states for each set that the cover must still hold."""
     steps = [[machine.step(state, a) for a in letters(machine)] for state in range(machine.states)]
     implied = {}
     for size in range(1, machine.states + 1):
@@ -101,8 +101,13 @@ def smallest_closed_cover(machine):
                 clash(*(step.output for step in column)) for column in columns
             ):
                 implied[frozenset(group)] = {frozenset(s.target for s in c) for c in columns}
-    for size in itertools.count(1):
-        for cover in itertools.combinations(implied, size):
-            needed = {frozenset([0])}.union(*(implied[group] for group in cover))
-            if all(any(part <= group for group in cover) for part in needed):
-                return size
+
+    def extends(cover, room):
+        needed = {frozenset([0])}.union(*(implied[group] for group in cover))
+        unmet = [part for part in needed if not any(part <= group for group in cover)]
+        if not (unmet and room):
+            return not unmet
+        part = max(unmet, key=len)
+        return any(extends([*cover, group], room - 1) for group in implied if part <= group)
+
+    return next(size for size in itertools.count(1) if extends([], size))

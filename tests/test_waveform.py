@@ -125,7 +125,7 @@ GOOD = waveform("1000 0101 0010 0111")
     "text",
     [
         GOOD[:100],
-        HEADER.strip(),
+        HEADER[:-8],
         GOOD[: GOOD.index("b10") + 2],
         GOOD[: GOOD.index("b10") + 4],
         GOOD[: GOOD.index("#35") + 2],

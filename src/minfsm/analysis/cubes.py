@@ -13,7 +13,7 @@ Cube = tuple[int, int]
 Label = TypeVar("Label")
 
 ANYTHING: Final[Cube] = (0, 0)
-MOST_CUTS: Final = 20_000
+MOST_CUTS: Final = 50_000
 
 
 class TooManyCubesError(Exception):
@@ -42,10 +42,8 @@ def intersect(first: Cube, second: Cube) -> Cube:
     return first[0] | second[0], first[1] | second[1]
 
 
-def subtract(cube: Cube, hole: Cube) -> list[Cube]:
-    """Disjoint cubes for the part of a cube outside a hole."""
-    if are_disjoint(cube, hole):
-        return [cube]
+def _subtract(cube: Cube, hole: Cube) -> list[Cube]:
+    """Disjoint cubes for the part of a cube outside a hole that meets it."""
     care, value = cube
     pieces: list[Cube] = []
     free = hole[0] & ~care
@@ -92,7 +90,7 @@ class CubeMap(Generic[Label]):
 
     def __init__(self) -> None:
         self.groups: dict[int, dict[int, Label]] = {}
-        # How many entries `overlay` has added by cutting cubes apart.
+        # How many pieces `overlay` has cut cubes into.
         self.cuts = 0
 
     def put(self, cube: Cube, label: Label) -> None:
@@ -131,22 +129,30 @@ class CubeMap(Generic[Label]):
 
     def overlay(self, cube: Cube, label: Label, join: Callable[[Label, Label], Label]) -> None:
         """Add a cube and keep the entries disjoint. Where it meets one, the labels are joined."""
-        rest = [cube]
-        for old_cube, old_label in self.meeting(cube):
+        meeting = self.meeting(cube)
+        for old_cube, old_label in meeting:
             joined = join(old_label, label)
             if joined != old_label:
                 self.remove(old_cube)
                 self.put(intersect(old_cube, cube), joined)
-                for piece in subtract(old_cube, cube):
+                for piece in self._cut(old_cube, cube):
                     self.put(piece, old_label)
-                    self.cuts += 1
-            pieces = len(rest)
-            rest = [piece for part in rest for piece in subtract(part, old_cube)]
-            self.cuts += len(rest) - pieces
-            if self.cuts > MOST_CUTS:
-                raise TooManyCubesError
-        for piece in rest:
-            self.put(piece, label)
+        # Each part of the new cube carries the old cubes that it has yet to be cleared of.
+        parts = [(cube, [old_cube for old_cube, _ in meeting])]
+        while parts:
+            part, holes = parts.pop()
+            if not holes:
+                self.put(part, label)
+                continue
+            for piece in self._cut(part, holes[0]):
+                parts.append((piece, [hole for hole in holes if not are_disjoint(piece, hole)]))
+
+    def _cut(self, cube: Cube, hole: Cube) -> list[Cube]:
+        pieces = _subtract(cube, hole)
+        self.cuts += len(pieces)
+        if self.cuts > MOST_CUTS:
+            raise TooManyCubesError
+        return pieces
 
     def entries(self) -> list[tuple[Cube, Label]]:
         return self.meeting(ANYTHING)
