@@ -25,7 +25,8 @@ _MOST_RESETS_EXAMINED = 1000
 
 def read_waveform(path: str, options: ReadOptions) -> Traces:
     _check_options(options, path)
-    block = _Block(WaveformFile(path), options)
+    names = [options.clock, options.reset, *(options.input or ()), *(options.output or ())]
+    block = _Block(WaveformFile(path, [name for name in names if name]), options)
     runs = block.runs()
     traces = Traces(
         options.kind or "mealy", block.columns(block.inputs), block.columns(block.outputs)

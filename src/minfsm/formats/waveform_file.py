@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,9 +13,18 @@ from minfsm.core.wording import show_symbol
 
 MOST_BITS = 4096
 
+# The parser stores every signal's values, chosen or not.
+_MOST_BITS_PARSED = 1 << 24
 _MOST_LISTED = 30
 _CHUNK = 1 << 16
 _RANGE = re.compile(r"(.+?) ?\[([0-9]{1,9}):([0-9]{1,9})\]")
+
+_REHEARSAL = """
+import sys, pywellen
+for variable in pywellen.Waveform(sys.argv[1], multi_threaded=False).all_vars():
+    if any(variable.name in name for name in sys.argv[2:]):
+        variable.signal
+"""
 
 Change = tuple[int, int | str]
 """A time and the value from then on: a number, or its bits if one of them is not 0 or 1."""
@@ -36,17 +46,36 @@ class Signal(NamedTuple):
 
 
 class WaveformFile:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, wanted: Sequence[str]) -> None:
+        """`wanted` has the names that `signal` will be asked for."""
         require("pywellen", "waveforms", "reading a waveform")
         import pywellen
 
         self.path = path
+        with open(path, "rb") as stream:
+            is_text = stream.read(256).lstrip().startswith(b"$")
+            stream.seek(max(0, os.path.getsize(path) - 2 * MOST_BITS))
+            ending = stream.read()
+        if not is_text:
+            self._rehearse(wanted)
+        elif re.search(rb"\n[bBrR]\S*\Z", ending):
+            # The parser would pass over a last value that lacks its signal.
+            raise self._damaged("it ends in the middle of a value")
         with self._parsing():
-            # The threaded parser skips some checks at the seams of its chunks.
+            # One thread keeps the process safe to fork, and is not the slow part.
             self._waveform = pywellen.Waveform(path, multi_threaded=False)
             self._variables = self._waveform.all_vars()
-        if self._waveform.file_format == "VCD":
-            self._check_ending()
+        if any((variable.bitwidth or 0) > _MOST_BITS_PARSED for variable in self._variables):
+            raise self._damaged(f"a signal is declared with over {_MOST_BITS_PARSED:,} bits")
+
+    def _rehearse(self, wanted: Sequence[str]) -> None:
+        """Load in another process first: a damaged length in a binary file makes Rust abort."""
+        import subprocess
+
+        command = [sys.executable, "-P", "-c", _REHEARSAL, self.path, *wanted]
+        # Status 1 is an exception, which loading here will raise again.
+        if subprocess.run(command, capture_output=True, check=False).returncode not in (0, 1):
+            raise self._damaged("a block has an impossible length")
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(variable.name for variable in self._variables))
@@ -112,13 +141,6 @@ class WaveformFile:
             raise InputError(f"{shown} is wider than the limit of {MOST_BITS:,} bits", self.path)
         with self._parsing():
             return Signal(variable.name, variable.full_name, variable.bitwidth, variable.signal)
-
-    def _check_ending(self) -> None:
-        """The parser would pass over a last value that lacks its signal."""
-        with open(self.path, "rb") as stream:
-            stream.seek(max(0, os.path.getsize(self.path) - 2 * MOST_BITS))
-            if re.search(rb"\n[bBrR]\S*\Z", stream.read()):
-                raise self._damaged("it ends in the middle of a value")
 
     @contextmanager
     def _parsing(self) -> Iterator[None]:
