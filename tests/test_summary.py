@@ -39,7 +39,7 @@ def test_a_result_shows_all_that_it_knows():
 
 def test_only_accepted_words_are_explained():
     machine = Machine.build("dfa", [True], [Transition(0, "a", 0)])
-    text = describe_result(Result("minimal", machine, 1))
+    text = describe_result(Result("minimal", machine, 1, support=(3,)))
     assert "Only accepted words were given" in text
     assert "add rejected words" in text
 

@@ -42,8 +42,8 @@ def write_together(files: Iterable[tuple[FilePath, str | bytes]]) -> None:
                 os.remove(temporary)
 
 
-def check_writable(path: FilePath) -> None:
-    """Fail now, rather than after a long search, on a file that cannot be written."""
+def check_writable(path: FilePath, sources: Iterable[FilePath] = ()) -> None:
+    """Fail now, rather than after a long search, on a file that cannot or must not be written."""
     if _is_stream(path):
         return
     target = os.path.realpath(path)
@@ -54,8 +54,12 @@ def check_writable(path: FilePath) -> None:
         raise _cannot_write(path, "its folder does not exist")
     if not os.access(folder, os.W_OK):
         raise _cannot_write(path, "its folder is read-only")
-    if os.path.exists(target) and not os.access(target, os.W_OK):
+    if not os.path.exists(target):
+        return
+    if not os.access(target, os.W_OK):
         raise _cannot_write(path, "it is read-only")
+    if any(os.path.exists(source) and os.path.samefile(source, target) for source in sources):
+        raise _cannot_write(path, "that would overwrite the traces")
 
 
 def _is_stream(path: FilePath) -> bool:

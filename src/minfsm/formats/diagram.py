@@ -92,7 +92,7 @@ class Diagram:
                 style += ",dashed"
                 self.legend["A dashed state's verdict is unknown."] = None
             statements.append(
-                f's{state} [id=s{state} label=<{_table(rows)}> style="{style}" '
+                f's{state} [id=s{state} label=<{_table(rows, 0)}> style="{style}" '
                 f"{'shape=box margin=0.07' if boxed else 'shape=circle margin=0.02'} "
                 f"peripheries={2 if output is True else 1} "
                 f'color="{self._colour(state) or _INK}" fillcolor="{_fill(output)}"]'
@@ -116,7 +116,7 @@ class Diagram:
         # Laying arrows out from the earlier state keeps breadth-first order, with sinks last.
         forward = source <= target or self.bundles[target].keys() <= {target}
         ends = f"s{source} -> s{target} [" if forward else f"s{target} -> s{source} [dir=back "
-        return f'{ends}id="s{source}-s{target}" label=<{_table(rows)}> {style}]'
+        return f'{ends}id="s{source}-s{target}" label=<{_table(rows, 2)}> {style}]'
 
     def _cards(self) -> list[str]:
         self.legend["Each state lists its transitions. Arrows show a shortest way to it."] = None
@@ -243,8 +243,8 @@ def _rest(groups: list[list[int]]) -> list[str]:
     return [_paint(f"<i>and {sum(map(len, groups)):,} more</i>", _FAINT)] if groups else []
 
 
-def _table(rows: list[str]) -> str:
-    return f'<table border="0" cellspacing="0" cellpadding="2">{"".join(rows)}</table>'
+def _table(rows: list[str], spacing: int) -> str:
+    return f'<table border="0" cellspacing="{spacing}" cellpadding="2">{"".join(rows)}</table>'
 
 
 def _fill(output: Output) -> str:

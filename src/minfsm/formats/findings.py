@@ -80,7 +80,8 @@ def _show_column(column: Column) -> str:
 
 def _one_state(result: Result) -> str:
     machine = result.machine
-    if machine.states > 1 or result.mismatches:
+    # A result with no support was minimised from a machine, not learnt from traces.
+    if machine.states > 1 or result.mismatches or (machine.transitions and not result.support):
         return ""
     if machine.kind == "mealy":
         return "One state is enough: no input ever gave two different outputs."
@@ -112,9 +113,9 @@ def _support(result: Result) -> str:
 
 
 def _alternatives(result: Result) -> str:
-    if result.machines is None:
+    count = sum(1 for _ in result.machines or ())
+    if not count:
         return ""
-    count = sum(1 for _ in result.machines)
     if result.all_listed and count == 1:
         return "This is the only smallest machine."
     sentence = f"Smallest machines: {'' if result.all_listed else 'at least '}{count:,}."

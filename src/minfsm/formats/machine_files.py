@@ -102,11 +102,7 @@ def check_destination(path: FilePath, sources: Iterable[FilePath] = ()) -> None:
         raise InputError(f"the name's ending chooses the format; use one of {endings}", file)
     if name in ("svg", "png"):
         require("pygraphviz", "graphviz", "drawing a picture")
-    check_writable(path)
-    if os.path.exists(path) and any(
-        os.path.exists(source) and os.path.samefile(source, path) for source in sources
-    ):
-        raise InputError("this would overwrite the traces; choose another name", file)
+    check_writable(path, sources)
 
 
 def _format_by_name(file: str) -> str | None:

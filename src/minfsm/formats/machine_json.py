@@ -33,7 +33,7 @@ def parse_json(text: str, file: str) -> Machine:
     if type(version) is not int or not 1 <= version <= FORMAT_VERSION:
         raise InputError(
             f"the format's version is {json.dumps(version):.40}, "
-            f"and this minfsm reads versions up to {FORMAT_VERSION}",
+            f"and this minfsm reads whole-numbered versions up to {FORMAT_VERSION}",
             file,
         )
     draft = Draft(file, document.get("kind"), document)

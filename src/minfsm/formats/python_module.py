@@ -12,6 +12,9 @@ from minfsm.core.machine import Machine
 from minfsm.core.wording import counted
 from minfsm.formats.draft import Draft, signals_of
 
+# Python's parser takes about a hundred bytes of memory for each character.
+MAX_CHARACTERS = 32_000_000
+
 _TABLES = ("KIND", "INITIAL", "SIGNALS", "OUTPUTS", "TRANSITIONS")
 
 _MODULE = '''\
@@ -116,6 +119,9 @@ def parse_python(text: str, file: str) -> Machine:
 
 
 def _tables(text: str, file: str) -> dict[str, ast.expr]:
+    if len(text) > MAX_CHARACTERS:
+        cause = f"a Python module is read up to {MAX_CHARACTERS:,} characters; use JSON"
+        raise InputError(cause, file)
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(text)

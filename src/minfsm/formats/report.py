@@ -102,7 +102,7 @@ def _words(suspects: tuple[Mismatch, ...], traces: Traces) -> dict[tuple[str, in
             steps.setdefault(suspect.line, set()).add(suspect.step)
     words = {}
     for trace in range(len(traces) if steps else 0):
-        first = traces.start[trace]
+        first = int(traces.start[trace])
         for step in range(min(traces.end(trace) - first, _LONGEST_PATH + 1)):
             if step in steps.get(traces.line[first + step], ()):
                 words[(*traces.source(first + step), step)] = traces.word(first + step)
