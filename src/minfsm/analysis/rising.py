@@ -1,7 +1,10 @@
 """Oliveira and Edwards's general algorithm (Figure 3.3), which their two engines share."""
 
-from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Generator, Iterable
+from typing import NamedTuple
+
+from librt.vecs import vec
+from mypy_extensions import i32
 
 from minfsm.analysis.clique import large_clique
 from minfsm.analysis.incompatibility import Incompatibility
@@ -10,13 +13,7 @@ from minfsm.analysis.task import Task, Work
 from minfsm.core.tree import PrefixTree
 from minfsm.core.wording import counted
 
-if TYPE_CHECKING:
-    from librt.vecs import vec
-    from mypy_extensions import i32
-
 _MOST_GRAPH_NODES = 4096
-# Outputs with unspecified fields are compared as text, each pair once.
-_MOST_PARTIAL_OUTPUTS = 200
 
 
 class Specification(NamedTuple):
@@ -25,23 +22,25 @@ class Specification(NamedTuple):
     tree: PrefixTree
     part: Part
     graph: Incompatibility
-    clique: "vec[i32]"
+    clique: vec[i32]
     """Nodes of the part, like the graph's."""
 
 
-Attempt = Generator[int, None, "vec[i32] | None"]
+Attempt = Generator[int, None, Iterable[int] | None]
 """Work that ends with a node-to-state mapping, or with None if none of that size exists."""
 
 
 def find_smallest_machine(
-    task: Task, find_machine: Callable[[Specification, int], Attempt]
+    task: Task, find_machine: Callable[[Specification, int], Attempt], clique_budget: int
 ) -> Work:
-    """Try each size in turn, from the clique's up, until one has a machine."""
+    """Try each size in turn, from the clique's up, until one has a machine.
+
+    The budget is the least that the search for a clique gets: see `large_clique`.
+    """
     tree = task.tree
-    costly_outputs = tree.outputs.partial and len(tree.outputs) > _MOST_PARTIAL_OUTPUTS
-    part = Part(tree, _MOST_PARTIAL_OUTPUTS if costly_outputs else _MOST_GRAPH_NODES)
+    part = Part(tree, _MOST_GRAPH_NODES)
     graph = Incompatibility(part.tree)
-    specification = Specification(tree, part, graph, large_clique(graph))
+    specification = Specification(tree, part, graph, large_clique(graph, clique_budget))
     task.stats["clique"] = len(specification.clique)
     task.refute(len(specification.clique) - 1)
     yield graph.size * graph.words // 100
@@ -50,6 +49,7 @@ def find_smallest_machine(
         task.activity = f"trying {counted(size, 'state')}"
         mapping = yield from find_machine(specification, size)
         if mapping is not None:
-            task.offer(mapping)
+            task.offer(vec[i32](mapping))
             return
         task.refute(size)
+        yield 1

@@ -21,6 +21,7 @@ from minfsm.core.alphabet import CLASH, UNKNOWN
 from minfsm.core.errors import InputError
 from minfsm.core.tree import NONE, ROOT
 
+_CLIQUE_BUDGET: Final = 200_000
 _FITS_BETWEEN_PAUSES: Final = 20_000
 _FITS_PER_MICROSECOND: Final = 20
 
@@ -37,11 +38,11 @@ def run(task: Task) -> Work:
             task.stats["fits"] += fits
             if fitting.complete:
                 return fitting.state_of
-            yield fits // _FITS_PER_MICROSECOND
             if fitting.choices == 0:
                 return None
+            yield fits // _FITS_PER_MICROSECOND
 
-    return find_smallest_machine(task, find_machine)
+    return find_smallest_machine(task, find_machine, _CLIQUE_BUDGET)
 
 
 @final

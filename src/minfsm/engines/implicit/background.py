@@ -7,21 +7,24 @@ releases the GIL, so it gets a thread with a deep stack, which is left to end by
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, wait
-from typing import TypeVar
+from typing import TypeVar, TypeVarTuple
 
 _STACK_BYTES = 255 * 2**20
 _PAUSE_MICROSECONDS = 10_000
 
+Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 
-def in_background(job: Callable[[], T]) -> Generator[int, None, T]:
+def in_background(
+    job: Callable[[*Arguments], T], *arguments: *Arguments
+) -> Generator[int, None, T]:
     """Pause again and again until the job has returned or raised."""
     outcome: Future[T] = Future()
 
     def work() -> None:
         try:
-            outcome.set_result(job())
+            outcome.set_result(job(*arguments))
         except BaseException as error:
             outcome.set_exception(error)
 

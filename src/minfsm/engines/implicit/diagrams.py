@@ -31,7 +31,8 @@ class Diagrams:
         capacity = memory_mb * 10**6 // _BYTES_PER_NODE
         self._manager = BCDDManager(capacity, min(cache_entries, capacity // 8), 1)
         self._cancelled = cancelled
-        self._collect_above = _LEAST_GARBAGE
+        self._capacity = capacity
+        self._collect_above = min(_LEAST_GARBAGE, capacity // 2)
         self.true, self.false = self._manager.true(), self._manager.false()
         self.width = max(1, (values - 1).bit_length())
         self.every_value = (1 << values) - 1
@@ -120,4 +121,5 @@ class Diagrams:
 
     def _collect(self) -> None:
         self._manager.gc()
-        self._collect_above = 3 * self._manager.num_inner_nodes() + _LEAST_GARBAGE
+        live = self._manager.num_inner_nodes()
+        self._collect_above = min(3 * live + _LEAST_GARBAGE, (live + self._capacity) // 2)

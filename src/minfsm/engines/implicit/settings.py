@@ -18,8 +18,10 @@ class Settings(NamedTuple):
     """Order the variables by degree in the incompatibility graph, not breadth-first."""
     simulation: bool = True
     """Discard mappings by implicit simulation (Figure 3.10) when the diagram grows."""
-    simulate_above: int = 1_000_000
+    simulate_above: int = 1_000
     """The number of diagram nodes at which to simulate first."""
+    constrained_first: bool = True
+    """Process first the transitions with the fewest allowed states, not purely breadth-first."""
 
 
 def read_settings(parameters: Mapping[str, Any]) -> Settings:
