@@ -14,7 +14,7 @@ from minfsm.analysis.incompatibility import Incompatibility
 from minfsm.analysis.mapping import Quotient
 from minfsm.core.growing import build_tree
 from minfsm.core.traces import Traces
-from minfsm.engines.search import Search, sizes, sweep
+from minfsm.engines.search import Search, openings, sizes, sweep
 from minfsm.engines.search.hypothesis import Hypothesis
 
 
@@ -39,7 +39,7 @@ def expected(sample, size):
 @pytest.fixture
 def tiny_cases(monkeypatch):
     monkeypatch.setattr(sizes, "_FIRST_BUDGET", 1)
-    monkeypatch.setattr(sizes, "_LEAST_RACE", 0)
+    monkeypatch.setattr(openings, "_LEAST_RACED", 0)
     monkeypatch.setattr(sweep, "SLICE", 1)
 
 

@@ -1,6 +1,8 @@
 """`minfsm infer`."""
 
 import json
+import time
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -11,6 +13,7 @@ from minfsm.cli.reading import read_given_traces, reading_options
 from minfsm.cli.summary import describe_result, describe_traces
 from minfsm.core.errors import InputError, NoMachineError
 from minfsm.core.options import COMPLETIONS, ENGINES, SETUPS, Options
+from minfsm.core.result import Result
 from minfsm.formats.atomic import check_writable
 from minfsm.formats.machine_files import check_destination, write_machines
 
@@ -71,7 +74,7 @@ def command(
     traces = read_given_traces(files, **given)
     try:
         with live_progress() as progress:
-            result = infer(traces, progress=progress, **chosen)
+            result = _with_all_found(infer(traces, progress=progress, **chosen))
     except NoMachineError as error:
         _plot_fitness(error.stats, fitness_plot)
         _report_no_machine(error, as_json)
@@ -83,6 +86,15 @@ def command(
     else:
         click.echo(describe_traces(traces))
         click.echo(describe_result(result))
+
+
+def _with_all_found(result: Result) -> Result:
+    """Do the work that `--all` leaves for later, while progress shows and time is counted."""
+    if result.alternatives is None:
+        return result
+    started = time.monotonic()
+    _ = result.forced, result.suggestions
+    return replace(result, seconds=round(result.seconds + time.monotonic() - started, 6))
 
 
 def _plot_fitness(stats: dict[str, Any], destination: str | None) -> None:

@@ -33,9 +33,11 @@ class EngineError(Exception):
 
 
 def place(file: str, line: int) -> str:
-    """Name a position in the input. Data given in Python has items instead of lines."""
+    """Name a position in the input. Data given in Python has items, and a waveform cycles."""
     if not file:
         return f"item {line}"
+    if line and file.lower().removesuffix(".gz").endswith((".vcd", ".fst", ".ghw")):
+        return f"{file}, cycle {line}"
     return f"{file}:{line}" if line else file
 
 

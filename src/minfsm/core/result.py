@@ -1,8 +1,9 @@
 """A machine, and exactly what is known about it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol
 
 from minfsm.core.kinds import Output
 from minfsm.core.machine import Machine
@@ -32,6 +33,20 @@ class Holdout(NamedTuple):
     accuracy: float
 
 
+class Alternatives(Protocol):
+    """The other smallest machines and what follows from them, each found when first asked for."""
+
+    @property
+    def machines(self) -> Iterator[Machine]: ...
+    @property
+    def all_listed(self) -> bool: ...
+    @property
+    def undecided(self) -> int: ...
+    @property
+    def suggestions(self) -> tuple[tuple[str, ...], ...]: ...
+    def forced_in(self, machine: Machine) -> tuple[bool, ...]: ...
+
+
 @dataclass(frozen=True)
 class Result:
     status: Status
@@ -48,13 +63,27 @@ class Result:
     noise_rate: float | None = None
     suspects: tuple[Mismatch, ...] = ()
     holdout: Holdout | None = None
-    machines: Iterable[Machine] | None = None
-    """With `all`: the smallest machines."""
-    all_listed: bool | None = None
-    forced: tuple[bool, ...] = ()
-    """With `all`: for each transition, whether every smallest machine agrees with it."""
-    suggestions: tuple[tuple[str, ...], ...] = ()
-    """With `all`: the inputs to record next."""
+    alternatives: Alternatives | None = field(default=None, compare=False)
+    """With `all`: the source of `machines`, `all_listed`, `forced` and `suggestions`."""
+
+    @property
+    def machines(self) -> Iterator[Machine] | None:
+        """The smallest machines, found on demand. Each loop starts from the first."""
+        return self.alternatives.machines if self.alternatives else None
+
+    @property
+    def all_listed(self) -> bool | None:
+        return self.alternatives.all_listed if self.alternatives else None
+
+    @cached_property
+    def forced(self) -> tuple[bool, ...]:
+        """For each transition, whether every smallest machine is proven to agree with it."""
+        return self.alternatives.forced_in(self.machine) if self.alternatives else ()
+
+    @property
+    def suggestions(self) -> tuple[tuple[str, ...], ...]:
+        """The inputs to record next."""
+        return self.alternatives.suggestions if self.alternatives else ()
 
     @property
     def states(self) -> int:

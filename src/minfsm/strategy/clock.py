@@ -5,11 +5,25 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Protocol
 
-from minfsm.analysis.task import Task, Work
+from minfsm.analysis.task import Work
 from minfsm.core.options import Options, Progress
 
 _PROGRESS_INTERVAL = 0.1
+
+
+class Bounds(Protocol):
+    """What the progress line shows."""
+
+    @property
+    def lower(self) -> int: ...
+    @property
+    def upper(self) -> int: ...
+    @property
+    def smallest(self) -> object: ...
+    @property
+    def activity(self) -> str: ...
 
 
 class Clock:
@@ -28,7 +42,11 @@ class Clock:
     def remaining(self) -> float:
         return 0.0 if self.interrupted else max(0.0, self.deadline - time.monotonic())
 
-    def run(self, work: Work, task: Task, share: float = 1.0) -> bool:
+    @property
+    def stop_note(self) -> str:
+        return "Interrupted." if self.interrupted else "Stopped at the time limit (--time-limit)."
+
+    def run(self, work: Work, task: Bounds, share: float = 1.0) -> bool:
         """Drive the work for at most a share of the time left. True if it came to its end."""
         deadline = time.monotonic() + share * self.remaining
         with closing(work):

@@ -28,9 +28,7 @@ def solve(traces: Traces, options: Options, clock: Clock) -> Result:
     if task.smallest is None and options.engine != "evolve":
         clock.run(merge.greedy(task), task)
     if not (in_time or task.finished):
-        task.notes.append(
-            "Interrupted." if clock.interrupted else "Stopped at the time limit (--time-limit)."
-        )
+        task.notes.append(clock.stop_note)
     return conclude(task, traces)
 
 

@@ -16,7 +16,7 @@ from minfsm.engines.search.branching import Brancher
 from minfsm.engines.search.case import Case, Outcome, Split
 from minfsm.engines.search.hypothesis import Hypothesis
 
-_OPERATIONS_PER_MICROSECOND: Final = 500
+_OPERATIONS_PER_MICROSECOND: Final = 400
 # An unfinished case sheds this many of its shallowest splits, as cases of their own.
 _SHED: Final = 2
 _MOST_BUDGET: Final = 250_000
@@ -29,7 +29,7 @@ class Backtracker:
         self.size: i64 = case.size
         self.hypothesis = Hypothesis(graph)
         self.folding = self.hypothesis.folding
-        self.brancher = Brancher(self.hypothesis, case.activity)
+        self.brancher = Brancher(self.hypothesis, case.tactic)
         self.hypothesis.work += len(self.hypothesis.cells) // 2 + 10 * graph.size
         # The stack of splits. Each closes a class, so the tree's size bounds the depth.
         self.depth: i64 = 0
@@ -76,7 +76,7 @@ class Backtracker:
 
     def outcome(self) -> Outcome:
         mapping = array("i", bytes(self.folding.mapping())) if self.found else None
-        activity = self.brancher.saved_activity()
+        tactic = self.case.tactic._replace(blame=self.brancher.saved_blame())
         splits = [Split(self.node[at], self.first[at], self.end[at]) for at in range(self.depth)]
         pieces: list[tuple[Split, ...]] = []
         unfinished = [at for at, split in enumerate(splits) if split.first < split.end]
@@ -86,8 +86,8 @@ class Backtracker:
         if unfinished:
             pieces.append(tuple(splits[: unfinished[-1] + 1]))
         budget = min(self.case.budget + self.work, _MOST_BUDGET)
-        rest = [Case(self.size, piece, activity, budget) for piece in reversed(pieces)]
-        return Outcome(self.work, mapping, tuple(rest), activity)
+        rest = [Case(self.size, piece, tactic, budget) for piece in reversed(pieces)]
+        return Outcome(self.work, mapping, tuple(rest), tactic)
 
     def _split(self) -> None:
         may_add_state = self.folding.red_count < self.size

@@ -1,7 +1,8 @@
 """Which class to decide next. Any choice is sound; a good one makes the search far smaller.
 
 A class is wanted if it has few states left to join, much data behind it, a red parent, and a
-recent part in dead ends (its activity, as in SAT solvers).
+part in earlier dead ends. While states may still be added a choice is near the top of the search,
+and all dead ends count; after that only recent ones do, as with activity in SAT solvers.
 """
 
 import math
@@ -13,33 +14,35 @@ from mypy_extensions import i64, u64
 
 from minfsm.analysis.bits import lowest_bit
 from minfsm.core.tree import NONE, ROOT
+from minfsm.engines.search.case import Tactic
 from minfsm.engines.search.hypothesis import Hypothesis
 
 # Options are counted in three bits, and more than seven count as seven.
 _LEVELS: Final = 8
-# Classes with this many options more than the fewest are still considered.
-_TOLERANCE: Final = 2
-# Weights in the score, against 1 for the logarithm of the number of options.
-_DATA: Final = 0.5
-_RED_PARENT: Final = 0.3
-_ACTIVITY: Final = 0.45
+# The weight in a class's score of the logarithm of its blame.
+_BLAME: Final = 0.42
 _ACTIVITY_SCALE: Final = 5.0
 _MOST_ACTIVITY: Final = 100.0
-_FORGETTING: Final = 0.01
+_FORGETTING: Final = 0.015
+_LARGEST_COUNT: Final = 1023
+_LOGARITHM: Final = vec[float]([math.log(max(n, 1)) for n in range(_LARGEST_COUNT + 1)])
 
 
 @final
 class Brancher:
-    def __init__(self, hypothesis: Hypothesis, activity: "array[float]") -> None:
+    def __init__(self, hypothesis: Hypothesis, tactic: Tactic) -> None:
         self.hypothesis = hypothesis
         # `levels[word * _LEVELS + k]`: the open classes that can join k red ones.
         self.levels = vec[u64]([0] * (hypothesis.words * _LEVELS))
-        self.activity = vec[float](activity)
+        self.tolerance: i64 = tactic.tolerance
+        self.data_weight = tactic.data_weight
+        self.red_parent_bonus = tactic.red_parent_bonus
+        nodes = len(hypothesis.parent)
+        self.blame = vec[float](tactic.blame) if tactic.blame else vec[float]([0.0] * nodes)
+        self.total_blame = 100.0 + sum(tactic.blame)
+        self.activity = vec[float]([0.0] * nodes)
         # Rises in place of every activity falling.
         self.unit = 1.0
-        self.logarithm = vec[float]([0.0] * 1024)
-        for count in range(i64(1), len(self.logarithm)):
-            self.logarithm[count] = math.log(float(count))
         self.work: i64 = 0
 
     def choose(self, may_add_state: bool) -> i64:
@@ -50,10 +53,13 @@ class Brancher:
         added: i64 = 1 if may_add_state else 0
         if fewest + added == 0:
             return self._blame_the_homeless()
-        most = fewest if fewest + added == 1 else min(fewest + _TOLERANCE, _LEVELS - 1)
+        most = fewest if fewest + added == 1 else min(fewest + self.tolerance, _LEVELS - 1)
         hypothesis, folding = self.hypothesis, self.hypothesis.folding
-        cells, logarithm = hypothesis.cells, self.logarithm
-        scale = _ACTIVITY_SCALE / self.unit
+        cells, logarithm = hypothesis.cells, _LOGARITHM
+        blame = self.blame if may_add_state else self.activity
+        scale = (
+            float(len(blame)) / self.total_blame if may_add_state else _ACTIVITY_SCALE / self.unit
+        )
         best: i64 = NONE
         best_score = 0.0
         for options in range(fewest, most + 1):
@@ -63,14 +69,14 @@ class Brancher:
                     node = word * 64 + lowest_bit(classes)
                     classes &= classes - 1
                     self.work += 4
-                    weight = min(i64(cells[hypothesis.weight_at + node]), len(logarithm) - 1)
-                    score = _DATA * logarithm[weight] - logarithm[options + added]
-                    score += _ACTIVITY * logarithm[1 + i64(self.activity[node] * scale)]
-                    if best != NONE and score + _RED_PARENT <= best_score:
+                    weight = min(i64(cells[hypothesis.weight_at + node]), _LARGEST_COUNT)
+                    score = self.data_weight * logarithm[weight] - logarithm[options + added]
+                    score += _BLAME * logarithm[min(1 + i64(blame[node] * scale), _LARGEST_COUNT)]
+                    if best != NONE and score + self.red_parent_bonus <= best_score:
                         continue
                     parent = i64(hypothesis.parent[node])
                     if node == ROOT or folding.red_index[folding.find(parent)] != NONE:
-                        score += _RED_PARENT
+                        score += self.red_parent_bonus
                     if best == NONE or score > best_score:
                         best, best_score = node, score
         return best
@@ -79,8 +85,8 @@ class Brancher:
         """Every option of this class failed, within so many steps."""
         self._bump(node, 2.0 / float(steps))
 
-    def saved_activity(self) -> "array[float]":
-        return array("f", [value / self.unit for value in self.activity])
+    def saved_blame(self) -> "array[float]":
+        return array("d", bytes(self.blame))
 
     def _count_options(self) -> i64:
         """Add up the red classes' sets in bit planes. Returns the lowest level in use."""
@@ -122,6 +128,8 @@ class Brancher:
         return node
 
     def _bump(self, node: i64, amount: float) -> None:
+        self.blame[node] += amount
+        self.total_blame += amount
         activity = self.activity
         activity[node] = min(activity[node] + self.unit * amount, self.unit * _MOST_ACTIVITY)
         self.unit *= 1.0 + _FORGETTING * amount

@@ -1,6 +1,7 @@
 """A piece of the search for one size, as plain data that any process can take on."""
 
 from array import array
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -15,12 +16,23 @@ class Split(NamedTuple):
     end: int
 
 
+class Tactic(NamedTuple):
+    """How to choose the class to split on. It affects the time and never the answer."""
+
+    tolerance: int = 2
+    """Classes with this many options more than the fewest are still considered."""
+    data_weight: float = 0.4
+    red_parent_bonus: float = 0.35
+    blame: Sequence[float] = ()
+    """For each node, its part in the dead ends met so far."""
+
+
 class Case(NamedTuple):
     """Take option `first - 1` of every split but the last, then try all that is left of each."""
 
     size: int
     splits: tuple[Split, ...]
-    activity: "array[float]"
+    tactic: Tactic
     budget: int
 
 
@@ -29,11 +41,12 @@ class Outcome(NamedTuple):
     mapping: "array[int] | None"
     rest: tuple[Case, ...]
     """Between them, exactly the part of the case that was not searched."""
-    activity: "array[float]"
+    tactic: Tactic
+    """The case's, with what has been learnt."""
 
 
-def whole_case(size: int, seeds: list[int], activity: "array[float]", budget: int) -> Case:
+def whole_case(size: int, seeds: list[int], tactic: Tactic, budget: int = 0) -> Case:
     """All machines of a size. The seeds, which must be incompatible in pairs, start out red."""
     splits = [Split(node, index + 1, index + 1) for index, node in enumerate(seeds)]
     splits[-1] = splits[-1]._replace(first=len(seeds) - 1)
-    return Case(size, tuple(splits), activity, budget)
+    return Case(size, tuple(splits), tactic, budget)

@@ -1,6 +1,5 @@
-"""The search from one size to the next: its part of the tree, its seeds and what it has learnt."""
+"""The search from one size to the next: its part of the tree, and how it opens."""
 
-from array import array
 from collections.abc import Generator
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -10,10 +9,11 @@ from minfsm.analysis.incompatibility import Incompatibility
 from minfsm.analysis.pool import Pool
 from minfsm.analysis.sampling import Part
 from minfsm.analysis.task import Task, Work
-from minfsm.core.tree import ROOT, PrefixTree
+from minfsm.core.tree import PrefixTree
 from minfsm.core.wording import counted
 from minfsm.engines.search.backtracking import Backtracker
 from minfsm.engines.search.case import whole_case
+from minfsm.engines.search.openings import Openings
 from minfsm.engines.search.sweep import SLICE, Sweep
 
 if TYPE_CHECKING:
@@ -28,8 +28,6 @@ _MISFITS_PER_TRIAL = 8
 _FIRST_REACH = 128
 _REJECTIONS_PER_REACH = 32
 _FIRST_BUDGET = 20_000
-# Seeds are compared on a size that took between these amounts of work.
-_LEAST_RACE, _MOST_RACE = 2_000, 500_000
 
 
 def run(task: Task, pool: Pool | None = None) -> Work:
@@ -72,7 +70,7 @@ class Search:
             self.complete = True
             if size < len(self.clique):
                 return
-            yield from self._race_seeds(size - 2)
+            yield from self._openings.race()
             if not (yield from self._sweep(size, every)):
                 return
             self._prepare()
@@ -85,8 +83,10 @@ class Search:
         depth-first order: its depth, the option of the split above that leads to it, and a node
         of the whole tree. An option that leads to no split fails at once.
         """
-        seeds = self.clique[: size + 1] if size < len(self.clique) else self._seeds
-        case = whole_case(size, seeds, self._activity, 0)
+        seeds, tactic = self._openings.best.seeds, self._openings.best.tactic
+        case = whole_case(
+            size, self.clique[: size + 1] if size < len(self.clique) else seeds, tactic
+        )
         backtracker = Backtracker(self.graph, case, logging=True)
         while size >= len(self.clique) and not backtracker.stopped:
             backtracker.advance(backtracker.work + SLICE)
@@ -101,23 +101,23 @@ class Search:
         self.graph = Incompatibility(self.part.tree)
         self.clique = [int(node) for node in large_clique(self.graph)]
         self.setup_work = int(self.graph.size * self.graph.words) // 40 + 100
-        self._seeds = self.clique
-        self._activity = array("f", [0.0]) * int(self.graph.size)
-        self._work_by_size: dict[int, int] = {}
+        self._openings = Openings(self.graph, self.clique)
 
     def _sweep(self, size: int, every: bool) -> Generator["vec[i32] | int", None, bool]:
         """Returns True if it stopped because the part grew."""
-        case = whole_case(size, self._seeds, self._activity, _FIRST_BUDGET)
-        work = rejections = 0
+        opening = self._openings.best
+        case = whole_case(size, opening.seeds, opening.tactic, _FIRST_BUDGET)
+        work = rejections = found = 0
         with closing(Sweep(self.graph, case, self._pool).events()) as events:
             for event in events:
                 if isinstance(event, int):
                     work += event
                     yield event
                     continue
-                self._activity = event.activity
+                opening.tactic = event.tactic
                 if event.mapping is None:
                     continue
+                found += 1
                 trial = self.part.try_on_whole(event.mapping, _MISFITS_PER_TRIAL)
                 if not trial.misfits:
                     yield trial.state_of
@@ -131,26 +131,6 @@ class Search:
                     if self.part.grow(wanted, self._reach, _MOST_PART_NODES):
                         return True
                     self.complete &= not trial.guesses
-        self._work_by_size[size] = work
+        if not found:
+            self._openings.refuted(size, work)
         return False
-
-    def _race_seeds(self, size: int) -> Work:
-        """Refute a small size again from fewer seeds, and keep the quickest start.
-
-        The clique's last members often have little data behind them. Such states are an option
-        for almost every class, which can cost more than having them in place saves.
-        """
-        if not _LEAST_RACE <= self._work_by_size.get(size, -1) <= _MOST_RACE:
-            return
-        least = 2 * self._work_by_size.pop(size)
-        count = len(self.clique)
-        lengths = {count, count - 2, 3 * count // 4, count // 2}
-        starts = [self.clique[:length] for length in sorted(lengths, reverse=True) if length > 0]
-        for seeds in [self._seeds, *(s for s in [*starts, [ROOT]] if s != self._seeds)]:
-            backtracker = Backtracker(self.graph, whole_case(size, seeds, self._activity, 0))
-            while not backtracker.stopped and backtracker.work < least:
-                before = backtracker.work
-                backtracker.advance(min(before + SLICE, least))
-                yield int(backtracker.work - before)
-            if backtracker.depth == 0 and backtracker.work < least:
-                self._seeds, least = seeds, int(backtracker.work)
