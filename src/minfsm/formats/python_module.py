@@ -12,8 +12,8 @@ from minfsm.core.machine import Machine
 from minfsm.core.wording import counted
 from minfsm.formats.draft import Draft, signals_of
 
-# Python's parser takes about a hundred bytes of memory for each character.
-MAX_CHARACTERS = 32_000_000
+# Python's parser takes about 200 bytes of memory for each character.
+MAX_CHARACTERS = 10_000_000
 
 _TABLES = ("KIND", "INITIAL", "SIGNALS", "OUTPUTS", "TRANSITIONS")
 
