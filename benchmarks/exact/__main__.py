@@ -3,6 +3,7 @@
 import argparse
 import inspect
 import math
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -63,6 +64,8 @@ def run_sections(bench: Bench) -> None:
 
 
 def main() -> int:
+    # Being told to stop, like Ctrl-C, keeps the measurements so far.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(parse_options(), Path(scratch))
         status = 0

@@ -8,6 +8,7 @@ from benchmarks.exact.contenders import Outcome
 from benchmarks.exact.problems import CorpusFile
 from benchmarks.exact.sections import USUAL_LIMIT
 from benchmarks.harness import find_peer, format_seconds, geometric_mean, print_table
+from minfsm.core.wording import counted
 
 PEERS = ("MeMin", "DFAMiner")
 _HARD_SECONDS = 1
@@ -86,7 +87,7 @@ def _plot(fields: dict[str, Field], limit: float, destination: Path) -> None:
             solved = [0, *range(1, len(times) + 1), len(times)]
             steps = [min(times, default=limit), *times, limit]
             axes.step(steps, solved, style, where="post", label=f"{tool}: {len(times)}")
-        axes.set(title=f"{folder}, {files:,} files", xscale="log", ylim=(0, files * 1.03))
+        axes.set(title=f"{folder}, {counted(files, 'file')}", xscale="log", ylim=(0, files * 1.03))
         axes.set(xlabel="seconds per file, whole process on one core", ylabel="files proven")
         axes.xaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))

@@ -10,6 +10,7 @@ from minfsm.analysis.sampling import Part
 from minfsm.analysis.task import Task, Work
 from minfsm.core.errors import EngineError
 from minfsm.core.tree import PrefixTree
+from minfsm.core.wording import counted
 from minfsm.engines.sat.colouring import Colouring
 from minfsm.engines.sat.solver import Solver
 
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
 Decision = Generator[int, None, "vec[i32] | None"]
 
 _FIRST_NODES = 1000
+# How many steps before a misfit come with it. This doubles whenever it adds nothing.
 _FIRST_REACH = 32
-# Past these, memory nears a gigabyte and the solver's housekeeping outlasts a slice.
-_MOST_NODES = 20_000
-_MOST_CLAUSES = 6_000_000
 _NODES_PER_MISFIT = 20
+# Past these, one step (the graph, or the solver tidying its clauses) takes most of a second.
+_MOST_NODES = 20_000
+_MOST_CLAUSES = 2_500_000
 _CLIQUE_BUDGET_PER_NODE = 1000
+_SURVEY_WORK_PER_NODE = 5
 
 
 def run(task: Task) -> Work:
@@ -33,16 +36,26 @@ def run(task: Task) -> Work:
     task.refute(len(growing.clique) - 1)
     while not task.finished:
         size = task.lower
-        task.activity = f"solving for {size} states"
+        task.activity = f"solving for {counted(size, 'state')}"
         try:
-            state_of = yield from growing.decide(size, task.options.seed)
+            with closing(_settle(task, growing, size)) as attempt:
+                for work in attempt:
+                    yield work
+                    if task.lower > size:  # Another engine got there first.
+                        break
         except MemoryError:
-            task.notes.append(f"The SAT encoding for {size} states would take too much memory.")
+            task.notes.append(
+                f"The SAT formula for {counted(size, 'state')} would take too much memory."
+            )
             return
-        if state_of is None:
-            task.refute(max(size, len(growing.clique) - 1))
-        else:
-            task.offer(state_of)
+
+
+def _settle(task: Task, growing: "_GrowingEncoding", size: int) -> Work:
+    state_of = yield from growing.decide(size, task.options.seed)
+    if state_of is None:
+        task.refute(max(size, len(growing.clique) - 1))
+    else:
+        task.offer(state_of)
 
 
 def decide(tree: PrefixTree, size: int, seed: int) -> Decision:
@@ -64,7 +77,7 @@ class _GrowingEncoding:
     def decide(self, size: int, seed: int) -> Decision:
         part = self.part
         while True:
-            yield self.graph.size * _CLIQUE_BUDGET_PER_NODE // 200
+            yield self.graph.size * _SURVEY_WORK_PER_NODE
             if len(self.clique) > size:
                 return None
             colours = yield from _solve(self.graph, self.clique, size, seed)

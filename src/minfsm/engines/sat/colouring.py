@@ -142,11 +142,14 @@ class Colouring:
                 yield [-literals[earlier], -literals[index]]
 
     def _number_variables(self, most_clauses: int) -> None:
-        """Raises MemoryError as soon as the transitions alone would take too many clauses."""
+        """Raises MemoryError as soon as it is clear that the clauses would be too many."""
         tree, size = self.tree, self.size
+        fields = sum(column.bits or 1 for column in tree.outputs.columns)
+        answers_per_node = max(_LONGEST_WITNESS, fields if tree.outputs.partial else 1)
         clauses = 0
         for node in range(tree.size):
             self.holds.append({state: self._variable() for state in self._possible_states(node)})
+            clauses += answers_per_node * len(self.holds[node])
             if node == ROOT:
                 continue
             symbol = int(tree.input[node])

@@ -17,7 +17,8 @@ Clause = list[int]
 _SETTINGS = {"inprocessing": 0, "stabilizeonly": 1, "lucky": 0}
 _CLAUSES_PER_SLICE = 10_000
 _WORK_PER_SLICE = 100_000
-_FIRST_CONFLICTS = 20
+_CLAUSES_TO_DOUBLE_COST = 500_000
+_FIRST_CONFLICTS = 8
 _UNDECIDED, _SATISFIABLE = 0, 1
 _LEAVE_SIGNALS_ALONE = 0
 
@@ -55,10 +56,11 @@ class Solver:
                 return set(pysolvers.cadical153_model(cadical) or ())
             if answer != _UNDECIDED:
                 return None
-            conflicts = max(
-                _FIRST_CONFLICTS, min(2 * conflicts, conflicts * _WORK_PER_SLICE // work)
-            )
+            conflicts = min(2 * conflicts, conflicts * _WORK_PER_SLICE // work + 1)
 
     def _work(self) -> int:
+        """All the work so far, weighted to come to about a microsecond a unit."""
         counts = pysolvers.cadical153_acc_stats(self._cadical)
-        return int(counts["propagations"] // 6 + counts["conflicts"] * 10)
+        steps = int(counts["propagations"] // 10 + counts["conflicts"] * 10)
+        # A large formula has longer watch lists, and they miss the cache.
+        return steps + steps * self._clauses // _CLAUSES_TO_DOUBLE_COST
