@@ -24,6 +24,7 @@ TRACES = mealy("a/0 b/1", "b/-")
         LOG.replace("s2,b,\n", "s2,b,\n# a comment\n\ufeffsession,request,response\n"),
         'The "I/O log, March\n\n' + LOG,
         "Session,42\nExported,01/03/2024\n\n" + LOG,
+        "Session,42,Date\n" + LOG,
         "who,exchange,exchange\n" + LOG,
         "sep=;\nA title;;\n;;\n" + LOG.replace(",", ";"),
         '"Session","Request","Response"\n"s1","a","0"\n"s2","b",""\n"s1","b","1"\n',

@@ -54,6 +54,7 @@ def test_how_a_file_is_saved_changes_nothing(folder, sample, saving):
         "# a comment\n3 2:1\n0 0\n1 2 0:0.5 1:7 # another\n0 1 1:2\n",
         '"";"-"\n"01";"+";\n;;\n1 ; -\n',
         "My words\n\nWord\tLabel\n\t0\n01\t1\n1\tFALSE\n",
+        "word\f,label\f\n,-\n01,+\n1,-\n",
         "label,input\n-,\n+,0 1\n-,1\n",
         "sep=;\n;-\n01;+\n1;-\n",
     ],
@@ -83,6 +84,8 @@ def test_a_compressed_waveform_is_read_as_a_plain_one(folder):
         traces = folder.read(saved, **options)
         assert observed(traces) == mealy("0/0 1/0 0/1 1/1")
         assert traces.source(0)[0].endswith("traces")
+    twice = read_traces([folder.write(content)] * 2, **options)
+    assert (len(twice), twice.clocking) == (2, traces.clocking)
 
 
 def test_format_settles_what_content_cannot(folder):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from minfsm.core.errors import InputError
 from minfsm.formats.delimited import DELIMITERS, delimited_rows
-from minfsm.formats.log_columns import SAMPLE_ROWS, choose_layout, header_score
+from minfsm.formats.log_columns import SAMPLE_ROWS, choose_layout, header_score, role_of
 from minfsm.formats.log_rows import LogRows, is_filler
 from minfsm.formats.reading import ReadOptions
 
@@ -50,6 +50,10 @@ def _find_header(text: str, options: ReadOptions) -> _Header:
     lines = list(islice(io.StringIO(text[:_HEAD_SIZE]), _HEAD_LINES))
     best = _Header(0, 0, 1, ",")
     tables: list[tuple[int, _Header]] = []
+
+    def names_input(cells: list[str]) -> bool:
+        return bool(options.input) or "input" in map(role_of, cells)
+
     for delimiter in DELIMITERS:
         rows = {
             line: _cells(content, delimiter)
@@ -63,7 +67,8 @@ def _find_header(text: str, options: ReadOptions) -> _Header:
         for line in filled:
             header = _Header(header_score(rows[line], options), filled[line], line, delimiter)
             best = max(best, header, key=lambda one: (one.score, one.width))
-            if header.score >= _CONVINCING and header.width >= width:
+            # What follows a header is data, however many known names it holds.
+            if header.score >= _CONVINCING and header.width >= width and names_input(rows[line]):
                 break
         line = next(line for line in filled if filled[line] >= width)
         tables.append((count * (width > 1), _Header(0, filled[line], line, delimiter)))

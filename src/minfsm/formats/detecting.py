@@ -12,7 +12,7 @@ _LINES = 30
 _LINE_WIDTH = 1000
 _VCD = r"\s*\$(date|version|timescale|comment|scope|var)\s"
 # An FST file opens with a header block of 329 bytes, or is wrapped whole in a gzip block.
-_FST_OPENINGS = (b"\x00" + (329).to_bytes(8, "big"), b"\xfe\x00\x00\x00")
+_BINARY_WAVEFORMS = (b"\x00" + (329).to_bytes(8, "big"), b"\xfe\x00\x00\x00", b"GHDLwave")
 
 
 def is_waveform(file: str) -> bool:
@@ -21,7 +21,7 @@ def is_waveform(file: str) -> bool:
         return False
     with open(file, "rb") as stream:
         head = stream.read(256)
-    return head.startswith(_FST_OPENINGS) or _is_vcd(head.decode("latin-1"))
+    return head.startswith(_BINARY_WAVEFORMS) or _is_vcd(head.decode("latin-1"))
 
 
 def detect_format(text: str, file: str, options: ReadOptions) -> str:

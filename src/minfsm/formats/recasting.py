@@ -28,6 +28,7 @@ def as_kind(traces: Traces, options: ReadOptions) -> Traces:
         wanted = "have outputs before their inputs" if before else "describe a Mealy machine"
         raise InputError(f"these are {given}, which cannot {wanted}", *traces.source(0))
     recast = Traces(kind, traces.inputs.columns, () if kind == "dfa" else traces.outputs.columns)
+    recast.clocking = traces.clocking
     _extend(recast, traces)
     if before:
         output = recast.output
@@ -54,6 +55,10 @@ def joined(parts: list[Traces]) -> Traces:
             cause = f"the inputs and outputs have other columns than in {first.source(0)[0]}"
             raise InputError(cause, part.source(0)[0])
         _extend(whole, part)
+    clockings = [part.clocking for part in parts if part.clocking is not None]
+    if clockings:
+        asynchronous = any(clocking.asynchronous for clocking in clockings)
+        whole.clocking = clockings[0]._replace(asynchronous=asynchronous)
     return whole
 
 

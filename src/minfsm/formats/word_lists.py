@@ -24,8 +24,13 @@ def parse_word_list(text: str, delimiter: str, header: list[str], file: str) -> 
     lines: list[int] = []
     word_column = 1 if header and header[0] in LABEL_NAMES else 0
     with delimited_rows(text, delimiter, file) as rows:
-        while header and _names(next(rows, header)) != header:
-            pass
+        if header:
+            # What stands above the header is a title.
+            for row in rows:
+                names = _names(row)
+                if len(names) == 2 and names[1 - word_column] == header[1 - word_column]:
+                    header = names
+                    break
         for row in rows:
             label = row[1 - word_column] if len(row) == 2 else ""
             if label not in VERDICTS or row[0].startswith("# "):
