@@ -60,7 +60,7 @@ def _draw(axes: "Axes", stats: Mapping[str, Any]) -> None:
     ):
         if marks:
             height = axes.get_xaxis_transform()
-            axes.vlines(marks, 0, 1, color, ":", label, transform=height, zorder=1)
+            axes.vlines(marks, 0, 1, color, ":", label=label, transform=height, zorder=1)
     for generation, size in resized if len(resized) <= _MOST_SIZE_LABELS else ():
         axes.text(generation, 0.02, f" {size}", color="tab:green", transform=height)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -31,13 +31,16 @@ def run(task: Task) -> Work:
             task.activity = evolution.activity
             if fit := evolution.population.fit:
                 task.offer(decode(evolution.cases, fit))
-                if task.finished or evolution.exhausted or not evolution.parameters.shrink:
+                if task.finished or evolution.exhausted or not evolution.parameters.shrink_patience:
                     return
                 evolution.shrink(task.upper - 1, fit)
             elif evolution.exhausted:
                 return
-            elif task.smallest or task.finished:
-                # Nothing says that this size can fit, so it gets limited patience.
+            elif task.smallest:
+                if evolution.stalled >= evolution.parameters.shrink_patience:
+                    return
+            elif task.finished:
+                # The clique rules out a fit, but the best fitness is still worth knowing.
                 if evolution.stalled >= evolution.parameters.patience:
                     return
             elif evolution.can_grow:

@@ -65,13 +65,15 @@ class Escape:
         penalty: float = self.parameters.penalty
         least: float = self.parameters.similarity
         for member in self.population.members:
+            # Clones are one object, so its standing may be penalised already.
+            merit = self.population.merit(member)
             penalised = self.optimum is not None and self._likeness(member, self.optimum) > least
             for optimum in self.remembered:
                 # A variant that beats a remembered optimum is no longer stuck in it.
-                if not penalised and member.standing <= self.population.merit(optimum):
+                if not penalised and merit <= self.population.merit(optimum):
                     penalised = self._likeness(member, optimum) > least
             if penalised:
-                member.standing *= penalty
+                member.standing = merit * penalty
 
     def _likeness(self, member: Individual, optimum: Individual) -> float:
         # Local search puts the states in use first, and fills the other rows at random.

@@ -147,7 +147,11 @@ class Evolution:
         return size * (parameters.population * row + outputs) <= _MOST_TABLE_ENTRIES
 
     def _note_champion(self) -> None:
-        if best := self.population.fit or self.population.champion:
+        population = self.population
+        if population.champion and self.options.noise is not None:
+            # More hits may have been seen, but from states that were not worth their price.
+            self.best_hits = population.champion.hits
+        elif best := population.fit or population.champion:
             self.best_hits = max(self.best_hits, best.hits)
 
     def _record(self, leader: Individual) -> None:

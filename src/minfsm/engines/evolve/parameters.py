@@ -38,7 +38,7 @@ class Parameters:
     local_search: bool = False
     dissolve_rate: float = 0.0
     deepening_rate: float = 0.0
-    shrink: bool = False
+    shrink_patience: int = 0
     state_cost: float | None = None
     growth: float = 1.25
     growth_patience: int = 300
@@ -63,7 +63,7 @@ def choose_parameters(options: Options, states: int) -> Parameters:
 
 def _tuned(states: int) -> Parameters:
     return Parameters(
-        population=max(3, 8 - states // 6),
+        population=max(3, 6 - states // 10),
         rates=(0.3, 0.7, 0.0),
         escape_rates=(0.1, 0.9, 0.0),
         mutation_points=1 + states // 4,
@@ -77,43 +77,42 @@ def _tuned(states: int) -> Parameters:
         local_search=True,
         dissolve_rate=0.5,
         deepening_rate=0.5,
-        shrink=True,
-        growth_patience=10,
+        shrink_patience=max(3, min(states * states // 4, 60)),
+        growth_patience=5,
         patience=30 + states,
     )
 
 
+_LARGEST = 10**9
 _Rule = tuple[str, Callable[[Any], bool]]
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _whole(least: int) -> _Rule:
+def _whole(least: int, most: int = 1_000_000) -> _Rule:
     return (
-        f"a whole number from {least} to 1,000,000",
-        lambda value: _is_number(value) and isinstance(value, Integral) and least <= value <= 10**6,
+        f"a whole number from {least} to {most:,}",
+        lambda value: _is_number(value) and isinstance(value, Integral) and least <= value <= most,
     )
 
 
-def _between(least: float, most: float = math.inf) -> _Rule:
+def _between(least: float, most: float = _LARGEST) -> _Rule:
     return (
-        f"a number from {least} {'up' if most == math.inf else f'to {most}'}",
+        f"a number from {least} to {most:,}",
         lambda value: _is_number(value) and least <= value <= most,
     )
 
 
-def _are_numbers(values: Any) -> bool:
-    return isinstance(values, tuple) and all(map(_is_number, values))
+def _all_between(values: Any, least: float, most: float) -> bool:
+    return isinstance(values, tuple) and all(map(_between(least, most)[1], values))
 
 
 _SWITCH: _Rule = ("True or False", lambda value: isinstance(value, bool))
 _RATES: _Rule = (
     "the rates of crossover, mutation and reproduction, which add up to 1",
-    lambda rates: (
-        _are_numbers(rates) and len(rates) == 3 and min(rates) >= 0 and math.isclose(sum(rates), 1)
-    ),
+    lambda rates: _all_between(rates, 0, 1) and len(rates) == 3 and math.isclose(sum(rates), 1),
 )
 _RULES: dict[str, _Rule] = {
     "population": _whole(2),
@@ -121,11 +120,11 @@ _RULES: dict[str, _Rule] = {
     "pressure": _between(1, 2),
     "rates": _RATES,
     "crossover": ('"subtrees" or "segment"', lambda value: value in ("subtrees", "segment")),
-    "crossover_points": _whole(1),
-    "mutation_points": _whole(1),
+    "crossover_points": _whole(1, 1000),
+    "mutation_points": _whole(1, 1000),
     "weights": (
-        "a list of positive numbers, one for each trace",
-        lambda weights: _are_numbers(weights) and min(weights, default=0) > 0,
+        "a list of numbers from 1e-9 to 1e9, one for each trace",
+        lambda weights: _all_between(weights, 1 / _LARGEST, _LARGEST),
     ),
     "escape": _SWITCH,
     "escape_rates": _RATES,
@@ -135,12 +134,12 @@ _RULES: dict[str, _Rule] = {
     "penalty": _between(0, 1),
     "penalty_generations": _whole(1),
     "similarity": _between(0, 1),
-    "memory": _whole(0),
+    "memory": _whole(0, 1000),
     "derive_outputs": _SWITCH,
     "local_search": _SWITCH,
     "dissolve_rate": _between(0, 1),
     "deepening_rate": _between(0, 1),
-    "shrink": _SWITCH,
+    "shrink_patience": _whole(0),
     "state_cost": _between(0),
     "growth": _between(1, 10),
     "growth_patience": _whole(1),

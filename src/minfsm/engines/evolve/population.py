@@ -17,6 +17,7 @@ from minfsm.engines.evolve.parameters import Parameters
 
 _NODES_A_MICROSECOND: Final = 400
 _QUOTA: Final = 1_000_000
+_CREDIT_RATE: Final = 0.25
 
 
 @final
@@ -139,11 +140,15 @@ class Population:
         self.members.sort(key=attrgetter("standing"), reverse=True)
 
     def _improve(self, child: Individual, climber: Climber) -> Work:
-        # Likelihood and hits value a state differently, so vary its cost and let selection choose.
-        scale = 2 ** (3 * self.random.random() - 2)
-        climber.table.state_cost = int(self.state_nats * scale * NAT)
+        # Likelihood and hits value a state differently, so its cost varies and selection chooses.
+        cost = int(self.state_nats * 2 ** (3 * self.random.random() - 2) * NAT)
         climber.table.load(child.genes[:])
         try:
+            # A state may take several moves to pay its way, so some climbs begin on credit.
+            if cost and self.random.random() < _CREDIT_RATE:
+                climber.table.state_cost = 0
+                yield from climber.climb()
+            climber.table.state_cost = cost
             if self.random.random() < self.parameters.deepening_rate:
                 yield from climber.deepen()
             yield from climber.climb()
