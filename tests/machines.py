@@ -1,5 +1,7 @@
 """Machines and results for the tests of output formats."""
 
+from types import SimpleNamespace
+
 from hypothesis import strategies as st
 
 from minfsm.core.clocking import Clocking
@@ -59,10 +61,13 @@ FULL_RESULT = Result(
     noise_rate=0.025,
     suspects=(Mismatch("door.txt", 2, 2, "clack", "click"),),
     holdout=Holdout(5, 40, 1, 3, 0.9),
-    machines=(DOOR, DOOR, DOOR),
-    all_listed=True,
-    forced=(True, True, True, False, True, True, True),
-    suggestions=(("knock", "push", "name"),),
+    alternatives=SimpleNamespace(
+        machines=(DOOR, DOOR, DOOR),
+        all_listed=True,
+        undecided=0,
+        forced_in=lambda machine: (True, True, True, False, True, True, True),
+        suggestions=(("knock", "push", "name"),),
+    ),
 )
 FULL_RESULT_SAYS = [
     "4 states, approximate: differs from 1 observation",

@@ -2,6 +2,8 @@
 
 import json
 import os
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from machines import AWKWARD, CUBES, DOOR, FULL_RESULT, FULL_RESULT_SAYS, mealy, ring
@@ -35,6 +37,12 @@ def test_a_result_shows_all_that_it_knows():
         "  s3     s3 / ?    -           s0+ / slam",
     ]
     assert "- no transition, * guessed, ? unknown, + never observed" in text
+
+
+def test_a_list_of_machines_cut_short_claims_no_more_than_it_knows():
+    found = {**vars(FULL_RESULT.alternatives), "all_listed": False, "undecided": 1}
+    text = describe_result(replace(FULL_RESULT, alternatives=SimpleNamespace(**found)))
+    assert "at least 3. Transitions: 6 forced by the data, 0 guessed, 1 not settled" in text
 
 
 def test_only_accepted_words_are_explained():

@@ -2,8 +2,9 @@
 
 import click
 
+from minfsm.cli.machine_options import machine_kind_option
 from minfsm.cli.summary import headline
-from minfsm.core.kinds import KINDS, Kind
+from minfsm.core.kinds import Kind
 from minfsm.formats.machine_files import check_destination, read_machine, write_machines
 
 
@@ -12,11 +13,7 @@ from minfsm.formats.machine_files import check_destination, read_machine, write_
 @click.option(
     "-o", "destinations", metavar="FILE", multiple=True, required=True, help="Save, by extension."
 )
-@click.option(
-    "--kind",
-    type=click.Choice(KINDS, case_sensitive=False),
-    help="What a DOT file holds, where it could be read two ways.",
-)
+@machine_kind_option
 def command(file: str, destinations: tuple[str, ...], kind: Kind | None) -> None:
     """Save MACHINE in the format that each FILE's name ends with.
 

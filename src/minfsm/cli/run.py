@@ -4,9 +4,10 @@ import json
 
 import click
 
+from minfsm.cli.machine_options import machine_kind_option
 from minfsm.cli.summary import align
 from minfsm.core.columns import Column, from_fields
-from minfsm.core.kinds import Output
+from minfsm.core.kinds import Kind, Output
 from minfsm.core.machine import Machine, Transition
 from minfsm.core.wording import show_output, show_symbol
 from minfsm.formats.findings import clip, column_legend
@@ -24,7 +25,10 @@ _INPUTS_NAMED = 10
 @click.argument("symbols", metavar="SYMBOL...", nargs=-1)
 @click.option("--steps", is_flag=True, help="Show each step with its states.")
 @click.option("--json", "as_json", is_flag=True, help="Print the outputs and states as JSON.")
-def command(file: str, symbols: tuple[str, ...], steps: bool, as_json: bool) -> None:
+@machine_kind_option
+def command(
+    file: str, symbols: tuple[str, ...], steps: bool, as_json: bool, kind: Kind | None
+) -> None:
     """Print the outputs of MACHINE for the inputs SYMBOL..., one a line.
 
     A DFA prints its verdict on the whole word. Where the traces never showed what happens, the
@@ -35,7 +39,7 @@ def command(file: str, symbols: tuple[str, ...], steps: bool, as_json: bool) -> 
       minfsm run machine.json login read logout
       minfsm run machine.json --steps "GET /index" "POST /form"
     """
-    machine = read_machine(file)
+    machine = read_machine(file, kind)
     symbols = tuple(_with_commas(symbol, machine.input_columns) for symbol in symbols)
     path = _path(machine, symbols)
     outputs = machine.run(symbols)

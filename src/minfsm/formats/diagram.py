@@ -18,8 +18,8 @@ from minfsm.core.result import Result
 from minfsm.core.wording import show_output, show_symbol, show_word
 from minfsm.formats.findings import clip, column_legend, describe_suspect, findings, printable
 
-MOST_ARROWS = 100
-
+_MOST_ARROWS = 70
+_MOST_LABEL_TEXT = 3000
 _FONT = "Helvetica,Arial,sans-serif"
 _INK, _FAINT, _OUTPUT, _GUESSED = "#1f2937", "#6b7280", "#1d4ed8", "#b45309"
 _FILL, _ACCEPTING_FILL = "#eef2ff", "#dcfce7"
@@ -53,15 +53,16 @@ class Diagram:
         self.legend: dict[str, None] = {}
 
     def dot(self, captioned: bool) -> str:
-        dense = self.arrows > MOST_ARROWS
+        dense = self._is_dense()
         statements = self._cards() if dense else self._nodes_and_arrows()
+        caption = self._caption() if captioned else ""
         crowded = self.arrows > _FEW_ARROWS
         direction = "LR" if dense or self.machine.states <= _FEW_STATES else "TB"
         return "\n".join(
             [
                 "digraph machine {",
                 f"graph [rankdir={direction} ranksep={0.8 if crowded else 0.35} nodesep=0.3",
-                f'fontname="{_FONT}" fontsize=12 pad=0.25 labeljust=l {self._caption() * captioned}]',
+                f'fontname="{_FONT}" fontsize=12 pad=0.25 labeljust=l {caption}]',
                 f'node [fontname="{_FONT}" fontsize=12 fontcolor="{_INK}" color="{_INK}"]',
                 f'edge [fontname="{_FONT}" fontsize=12 color="{_FAINT}" arrowsize=0.8]',
                 f'start [id=start shape=point width=0.1] start -> s0 [id=entry color="{_INK}"]',
@@ -69,6 +70,12 @@ class Diagram:
                 "}",
             ]
         )
+
+    def _is_dense(self) -> bool:
+        if not _FEW_ARROWS < self.arrows <= _MOST_ARROWS:
+            return self.arrows > _MOST_ARROWS
+        moves = [i for i, step in enumerate(self.machine.transitions) if step.source != step.target]
+        return self._length(moves) > _MOST_LABEL_TEXT
 
     def _nodes_and_arrows(self) -> list[str]:
         machine = self.machine

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
+from minfsm.analysis.cubes import CubeMap, parse_cube
 from minfsm.core.clocking import Clocking
-from minfsm.core.columns import DONT_CARE, Column, fits_columns
+from minfsm.core.columns import Column, fits_columns
 from minfsm.core.errors import InputError
 from minfsm.core.kinds import KINDS, Kind, Output
 from minfsm.core.machine import Machine, Transition
@@ -132,16 +132,11 @@ def _clocking(given: object, file: str) -> Clocking | None:
     raise InputError(f'"clocking" must be like {json.dumps(Clocking()._asdict())}', file)
 
 
-def _overlapping(cubes: Iterable[str]) -> tuple[str, str] | None:
-    """Two of these distinct cubes that share an input. Ones that fix the same bits cannot."""
-    by_mask: dict[int, dict[int, str]] = {}
-    for cube in cubes:
-        bits = cube.replace(",", "")
-        mask = int(bits.replace("0", "1").replace(DONT_CARE, "0"), 2)
-        by_mask.setdefault(mask, {})[int(bits.replace(DONT_CARE, "0"), 2)] = cube
-    for (mask, group), (other_mask, other_group) in combinations(by_mask.items(), 2):
-        seen = {value & other_mask: cube for value, cube in group.items()}
-        for value, cube in other_group.items():
-            if value & mask in seen:
-                return seen[value & mask], cube
+def _overlapping(symbols: Iterable[str]) -> tuple[str, str] | None:
+    earlier: CubeMap[str] = CubeMap()
+    for symbol in symbols:
+        cube = parse_cube(symbol.replace(",", ""))
+        if met := earlier.meeting(cube):
+            return met[0][1], symbol
+        earlier.put(cube, symbol)
     return None

@@ -114,13 +114,15 @@ def _support(result: Result) -> str:
 
 def _alternatives(result: Result) -> str:
     count = sum(1 for _ in result.machines or ())
-    if not count:
+    if result.alternatives is None or not count:
         return ""
     if result.all_listed and count == 1:
         return "This is the only smallest machine."
     sentence = f"Smallest machines: {'' if result.all_listed else 'at least '}{count:,}."
     if result.forced:
         forced = sum(result.forced)
-        guessed = len(result.forced) - forced
-        sentence += f" Transitions: {forced:,} forced by the data, {guessed:,} guessed."
+        undecided = result.alternatives.undecided
+        guessed = len(result.forced) - forced - undecided
+        rest = f", {undecided:,} not settled in time (marked as guessed)" if undecided else ""
+        sentence += f" Transitions: {forced:,} forced by the data, {guessed:,} guessed{rest}."
     return sentence

@@ -58,7 +58,8 @@ function highlight(path, state) {
   viewer.reveal(byId(`s${state.number}`));
 }
 
-box.placeholder = showSymbols(accessWord(Math.min(states.length - 1, 3)));
+const example = accessWord(Math.min(states.length - 1, 9));
+box.placeholder = example.length ? `e.g. ${showSymbols(example)}` : "";
 box.addEventListener("input", trace);
 byId("back").onclick = () => setWord(parseWord(box.value).slice(0, -1));
 byId("clear").onclick = () => setWord([]);
