@@ -1,11 +1,14 @@
 """The `minfsm` command. Each subcommand is the `command` of the module with its name."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from minfsm.core.errors import InputError
+from minfsm.core.version import VERSION
 
 _COMMANDS = ("infer", "check", "run", "convert", "minimize", "diff", "verify", "generate", "length")
 
@@ -31,7 +34,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="minfsm")
+@click.version_option(VERSION, prog_name="minfsm")
 def main() -> None:
     """Find the smallest finite-state machine that explains a system's traces.
 
@@ -43,3 +46,6 @@ def main() -> None:
 
     Exit status: 0 for a machine or a check that holds, 1 for a negative answer, 2 for bad input.
     """
+    # A symbol that the terminal's encoding lacks must not cost the user their result.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

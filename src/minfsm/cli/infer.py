@@ -22,6 +22,14 @@ def _noise(value: str) -> str | float:
     return "auto" if value.lower() == "auto" else float(value)
 
 
+def _parameter(setting: str) -> tuple[str, object]:
+    name, _, value = setting.partition("=")
+    try:
+        return name, json.loads(value.lower())
+    except ValueError:
+        raise ValueError(f"{setting!r} is not NAME=VALUE with a number, true or false") from None
+
+
 @click.command(short_help="Find the smallest machine that explains the traces.")
 @click.argument("files", metavar="TRACES...", nargs=-1, required=True)
 @click.option("-o", "destinations", metavar="FILE", multiple=True, help="Save, by extension.")
@@ -42,6 +50,8 @@ def _noise(value: str) -> str | float:
 @click.option("--seed", type=int, metavar="N", help="Default: 0.")
 @click.option("--setup", type=click.Choice(SETUPS), metavar="NAME", help=", ".join(SETUPS))
 @click.option("--generations", type=int, metavar="N", help="The most that evolve may run.")
+@click.option("--set", "parameters", type=_parameter, metavar="NAME=VALUE", multiple=True,
+              help="A setting of evolve or implicit.")  # fmt: skip
 @click.option("--fitness-plot", metavar="FILE", help="Draw evolve's fitness curve.")
 def command(
     files: tuple[str, ...],
@@ -60,6 +70,7 @@ def command(
     """
     chosen = {key: given.pop(key) for key in set(given) & set(Options.__annotations__)}
     chosen = {key: value for key, value in chosen.items() if value is not None}
+    chosen["parameters"] = dict(chosen["parameters"])
     options = Options(**chosen)
     for destination in destinations:
         check_destination(destination, files)

@@ -59,5 +59,7 @@ class Options:
             isinstance(self.noise, int | float) and 0 <= self.noise < 0.5
         ):
             raise InputError(f'noise must be "auto" or a rate below 0.5, not {self.noise!r}')
+        if self.parameters and self.engine not in ("evolve", "implicit"):
+            raise InputError(f"the {self.engine} engine has no setting {min(self.parameters)!r}")
         if self.holdout is not None and not 0 < self.holdout < 1:
             raise InputError(f"holdout must be a share between 0 and 1, not {self.holdout!r}")

@@ -129,4 +129,6 @@ class Result:
         return f"<Result: {self.verdict}>"
 
     def _repr_svg_(self) -> str | None:
-        return self.machine._repr_svg_()
+        from minfsm.formats.picture import notebook_svg
+
+        return notebook_svg(self)
