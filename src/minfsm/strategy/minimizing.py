@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 
 from minfsm.analysis.clique import clique_in
-from minfsm.analysis.cover.classes import realise
 from minfsm.analysis.cover.conflicts import Conflicts
 from minfsm.analysis.cover.greedy import Grouping
 from minfsm.analysis.cover.solver import MOST_CLAUSES, TooManyClausesError, find_cover
@@ -110,10 +109,10 @@ class _Search:
             return
         conflicts = graph.as_sets()
         grouping = Grouping(self.table, conflicts)
-        yield from grouping.merge_all(clique)
-        merged = yield from realise(self.table, grouping.classes() or [0])
-        assert isinstance(merged, Machine)
-        self.smallest = merged
+        try:
+            yield from grouping.merge_all(clique)
+        finally:
+            self.smallest = grouping.machine()
         if not self.finished:
             self.activity = "closed cover by SAT"
             yield from self._close_in(conflicts, clique)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
@@ -21,7 +21,7 @@ def members(states: int) -> Iterator[int]:
         states ^= lowest
 
 
-def realise(table: Table, classes: list[int]) -> Generator[int, None, Machine | set[int]]:
+def realise(table: Table, classes: list[int]) -> Machine | set[int]:
     """The machine of a closed cover, or else input vectors on which it is not closed."""
     every_class = (1 << len(classes)) - 1
     holders = [every_class * table.is_blank(state) for state in range(len(table.leaving))]
@@ -36,7 +36,6 @@ def realise(table: Table, classes: list[int]) -> Generator[int, None, Machine | 
             for index in table.leaving[state]:
                 move = table.output[index], holders[table.target[index]]
                 row.overlay(table.input[index], move, _join)
-            yield 2 * len(table.leaving[state])
         entries = row.entries()
         open_vectors |= {cube[1] for cube, (_, targets) in entries if not targets}
         if open_vectors:

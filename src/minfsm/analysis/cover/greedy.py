@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
+from minfsm.analysis.cover.classes import realise
 from minfsm.analysis.cubes import Cube, CubeMap
 from minfsm.analysis.encoding import Table
+from minfsm.core.machine import Machine
 
 
 class Grouping:
     """Disjoint classes that form a closed cover whenever `merge_all` pauses."""
 
     def __init__(self, table: Table, conflicts: list[int]) -> None:
+        self.table = table
         self.states = [state for state in range(len(conflicts)) if not table.is_blank(state)]
         self.leader = list(range(len(conflicts)))
         # For each leader: its class, the states that conflict with it, and a successor per cube.
@@ -23,8 +26,11 @@ class Grouping:
                 self.successors[source].put(cube, target)
         self.work = 0
 
-    def classes(self) -> list[int]:
-        return [self.members[state] for state in self.states if self.leader[state] == state]
+    def machine(self) -> Machine:
+        classes = [self.members[state] for state in self.states if self.leader[state] == state]
+        machine = realise(self.table, classes)
+        assert isinstance(machine, Machine)
+        return machine
 
     def merge_all(self, first: list[int]) -> Generator[int, None, None]:
         """The `first` states conflict in pairs, so each starts a class."""

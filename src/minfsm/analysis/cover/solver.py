@@ -6,7 +6,7 @@ depends on how many vectors there are. A refutation with some of the vectors hol
 """
 
 from collections.abc import Generator, Iterator
-from itertools import count
+from itertools import count, zip_longest
 
 from minfsm.analysis.cover.classes import members, realise
 from minfsm.analysis.encoding import Table
@@ -56,10 +56,11 @@ def find_cover(
             elif not satisfiable:
                 return None
             else:
-                outcome = yield from realise(table, formula.classes(set(solver.get_model())))
+                outcome = realise(table, formula.classes(set(solver.get_model())))
                 if isinstance(outcome, Machine):
                     return outcome
                 vectors += sorted(outcome.difference(vectors))
+                yield 5 * len(table.input)
 
 
 class _Formula:
@@ -104,12 +105,16 @@ class _Formula:
             for _, index in table.rows[state].meeting(point)
             if not table.is_blank(table.target[index])
         }
-        for holds in self.holds:
+        for holds, founder in zip_longest(self.holds, self.clique):
             moves = [(holds[state], successor[state]) for state in holds if state in successor]
-            if len({target for _, target in moves}) <= 1:
+            targets = {target for _, target in moves}
+            if len(targets) <= 1:
                 continue
-            leads_to = [next(self.variables) for _ in self.holds]
+            if founder in successor:
+                targets = {successor[founder]}
+            options = [there for there in self.holds if not there.keys().isdisjoint(targets)]
+            leads_to = [next(self.variables) for _ in options]
             yield leads_to
-            for leads, there in zip(leads_to, self.holds, strict=True):
+            for leads, there in zip(leads_to, options, strict=True):
                 for member, target in moves:
                     yield [-leads, -member, there[target]] if target in there else [-leads, -member]
