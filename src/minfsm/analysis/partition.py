@@ -8,9 +8,9 @@ random number.
 """
 
 from dataclasses import replace
-from hashlib import blake2b
 from typing import Final, final
 
+from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
@@ -59,9 +59,10 @@ def merge_equivalent(machine: Machine) -> Machine:
 
 
 def _weights(machine: Machine) -> dict[str, int]:
+    source = Random(0)
     if not machine.has_cubes:
-        return {symbol: _random(index) for index, symbol in enumerate(machine.inputs)}
-    factors = [_random(index) for index in range(max(map(len, machine.inputs)))]
+        return {symbol: _draw(source) for symbol in machine.inputs}
+    factors = [_draw(source) for _ in range(max(map(len, machine.inputs)))]
     weights: dict[str, int] = {}
     for symbol in machine.inputs:
         weight = 1
@@ -72,8 +73,11 @@ def _weights(machine: Machine) -> dict[str, int]:
     return weights
 
 
-def _random(seed: int) -> int:
-    return int.from_bytes(blake2b(str(seed).encode(), digest_size=16).digest()) % _PRIME
+def _draw(source: Random) -> int:
+    number = 0
+    for _ in range(4):
+        number = number << 32 | int(source.randrange(1 << 32))
+    return number % _PRIME
 
 
 @final

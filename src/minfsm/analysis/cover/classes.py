@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
-from minfsm.analysis.cubes import ANYTHING, Cube, CubeMap, intersect, merged_by_label
+from minfsm.analysis.cubes import ANYTHING, Cube, CubeMap, are_disjoint, intersect, merged_by_label
 from minfsm.analysis.encoding import Table
 from minfsm.core.machine import Machine, Transition
 
-# A joint output, and the set of classes that hold every successor.
+# A joint output, and the set of classes that hold every successor: none if outputs clash.
 _Move = tuple[Cube, int]
 
 
@@ -22,7 +22,7 @@ def members(states: int) -> Iterator[int]:
 
 
 def realise(table: Table, classes: list[int]) -> Machine | set[int]:
-    """The machine of a closed cover, or else input vectors on which it is not closed."""
+    """The machine of a closed cover, or else input vectors on which some class has no move."""
     every_class = (1 << len(classes)) - 1
     holders = [every_class * table.is_blank(state) for state in range(len(table.leaving))]
     for number, states in enumerate(classes):
@@ -53,4 +53,6 @@ def realise(table: Table, classes: list[int]) -> Machine | set[int]:
 
 
 def _join(first: _Move, second: _Move) -> _Move:
+    if are_disjoint(first[0], second[0]):
+        return ANYTHING, 0
     return intersect(first[0], second[0]), first[1] & second[1]

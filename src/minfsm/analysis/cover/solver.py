@@ -1,14 +1,17 @@
 """Whether a closed cover of a given size exists, as a SAT problem.
 
-Each state of a clique gets a class of its own, as in Abel and Reineke's method. Closure is
-required only on the input vectors where some earlier candidate failed, so the formula never
-depends on how many vectors there are. A refutation with some of the vectors holds with all.
+Each state of a clique gets a class of its own, as in Abel and Reineke's method. Closure and
+agreement on outputs are required only on the input vectors where some earlier candidate failed, so
+the formula never depends on how many vectors there are. A refutation on some holds on all.
 """
 
 from collections.abc import Generator, Iterator
+from functools import reduce
 from itertools import count, zip_longest
+from operator import or_
 
 from minfsm.analysis.cover.classes import members, realise
+from minfsm.analysis.cubes import Cube
 from minfsm.analysis.encoding import Table
 from minfsm.core.machine import Machine
 
@@ -34,6 +37,9 @@ def find_cover(
 
     formula = _Formula(table, conflicts, clique, size)
     clauses, added, closed_on = formula.covering(), 0, 0
+    # The clauses of `apart` are many, so they wait until the search has cost as much as they do.
+    patience = sum(len(holds) ** 2 for holds in formula.holds) // 4
+    can_strengthen = patience < MOST_CLAUSES // 4
     with Cadical195() as solver:
         # Classes with no needless members are the likeliest to be closed on further vectors.
         solver.configure({"phase": 0})
@@ -49,9 +55,13 @@ def find_cover(
                 clauses = formula.closure(vectors[closed_on])
                 closed_on += 1
                 continue
+            if can_strengthen and patience < _CONFLICTS * _WORK_PER_CONFLICT:
+                clauses, can_strengthen = formula.apart(), False
+                continue
             solver.conf_budget(_CONFLICTS)
             satisfiable = solver.solve_limited()
             if satisfiable is None:
+                patience -= _CONFLICTS * _WORK_PER_CONFLICT
                 yield _CONFLICTS * _WORK_PER_CONFLICT
             elif not satisfiable:
                 return None
@@ -84,11 +94,15 @@ class _Formula:
         ]
 
     def covering(self) -> Iterator[list[int]]:
-        """Every state is in some class, and no class has two that conflict."""
+        """Every state is in some class, and a class's states have one output."""
         for holds, state in zip(self.holds, self.clique, strict=False):
             yield [holds[state]]
         for state in self.states:
             yield [holds[state] for holds in self.holds if state in holds]
+        yield from self._agreement({state: self.table.state_output[state] for state in self.states})
+
+    def apart(self) -> Iterator[list[int]]:
+        """No class holds two states that conflict. This follows from the rest, but slowly."""
         for holds in self.holds:
             earlier = 0
             for state, variable in holds.items():
@@ -96,13 +110,29 @@ class _Formula:
                     yield [-variable, -holds[other]]
                 earlier |= 1 << state
 
+    def _agreement(self, outputs: dict[int, Cube]) -> Iterator[list[int]]:
+        """Each class gives one value to each output bit, and its members agree with it."""
+        ones = reduce(or_, (value for _, value in outputs.values()), 0)
+        zeros = reduce(or_, (care ^ value for care, value in outputs.values()), 0)
+        for bit in members(ones & zeros):
+            signs = {
+                state: 1 if value >> bit & 1 else -1
+                for state, (care, value) in outputs.items()
+                if care >> bit & 1
+            }
+            for holds in self.holds:
+                is_one = next(self.variables)
+                for state in signs.keys() & holds.keys():
+                    yield [-holds[state], signs[state] * is_one]
+
     def closure(self, vector: int) -> Iterator[list[int]]:
         """On this input, each class leads to some class that holds all its successors."""
         table, point = self.table, ((1 << self.table.inputs.width) - 1, vector)
+        taken = {s: index for s in self.states for _, index in table.rows[s].meeting(point)}
+        yield from self._agreement({state: table.output[index] for state, index in taken.items()})
         successor = {
             state: table.target[index]
-            for state in self.states
-            for _, index in table.rows[state].meeting(point)
+            for state, index in taken.items()
             if not table.is_blank(table.target[index])
         }
         for holds, founder in zip_longest(self.holds, self.clique):
