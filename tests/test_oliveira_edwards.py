@@ -10,8 +10,8 @@ from samples import KINDS, random_sample
 
 import minfsm
 from minfsm import generate
-from minfsm.analysis import rising
 from minfsm.core.machine import Transition
+from minfsm.engines import implicit
 from minfsm.engines.implicit import _for_json, main_loop, mappings
 
 TECHNIQUES = ("incompatibility", "clique", "degree_order", "simulation", "constrained_first")
@@ -48,11 +48,20 @@ def test_trees_beyond_the_graph_are_still_solved_and_counted(
 ):
     monkeypatch.setattr(mappings, "_MOST_ORDERED_NODES", ordered_nodes)
     monkeypatch.setattr(main_loop, "_SETTLED", 1)
-    monkeypatch.setattr(rising, "_MOST_GRAPH_NODES", graph_nodes)
+    monkeypatch.setattr(implicit, "_GRAPH_NODES", graph_nodes)
     for index, sample in enumerate(small_samples(kind, 50)):
         expected = brute_force_counts(sample)
         assert implicit_counts(sample.traces(), simulate_above=index % 2 * 99) == expected, index
-        assert minfsm.infer(sample.traces(), engine="explicit").states == expected[0], index
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_explicit_agrees_with_search_on_trees_beyond_its_graph(kind):
+    for seed in range(20):
+        machine = generate.random_machine(5, kind=kind, seed=seed)
+        traces = generate.random_walks(machine, 60, 40, seed, hidden=0.7)
+        found = minfsm.infer(traces, engine="explicit")
+        assert found.status == "minimal"
+        assert found.states == minfsm.infer(traces, engine="search", jobs=1).states, seed
 
 
 def figure_3_6(sample, size):

@@ -13,8 +13,6 @@ from minfsm.analysis.task import Task, Work
 from minfsm.core.tree import PrefixTree
 from minfsm.core.wording import counted
 
-_MOST_GRAPH_NODES = 4096
-
 
 class Specification(NamedTuple):
     """The tree, and the incompatibility graph and a clique of as much of it as is cheap."""
@@ -31,14 +29,17 @@ Attempt = Generator[int, None, Iterable[int] | None]
 
 
 def find_smallest_machine(
-    task: Task, find_machine: Callable[[Specification, int], Attempt], clique_budget: int
+    task: Task,
+    find_machine: Callable[[Specification, int], Attempt],
+    graph_nodes: int,
+    clique_budget: int,
 ) -> Work:
     """Try each size in turn, from the clique's up, until one has a machine.
 
-    The budget is the least that the search for a clique gets: see `large_clique`.
+    The graph covers at most `graph_nodes` nodes, and the budget is `large_clique`'s least.
     """
     tree = task.tree
-    part = Part(tree, _MOST_GRAPH_NODES)
+    part = Part(tree, graph_nodes)
     graph = Incompatibility(part.tree)
     specification = Specification(tree, part, graph, large_clique(graph, clique_budget))
     task.stats["clique"] = len(specification.clique)

@@ -21,6 +21,8 @@ from minfsm.core.alphabet import CLASH, UNKNOWN
 from minfsm.core.errors import InputError
 from minfsm.core.tree import NONE, ROOT
 
+# Every fit reads a row of the graph, so a larger one costs more than it prunes.
+_GRAPH_NODES: Final = 1024
 _CLIQUE_BUDGET: Final = 200_000
 _FITS_BETWEEN_PAUSES: Final = 20_000
 _FITS_PER_MICROSECOND: Final = 20
@@ -42,7 +44,7 @@ def run(task: Task) -> Work:
                 return None
             yield fits // _FITS_PER_MICROSECOND
 
-    return find_smallest_machine(task, find_machine, _CLIQUE_BUDGET)
+    return find_smallest_machine(task, find_machine, _GRAPH_NODES, _CLIQUE_BUDGET)
 
 
 @final

@@ -16,6 +16,7 @@ from minfsm.core.wording import counted
 from minfsm.engines.implicit.background import in_background
 from minfsm.engines.implicit.settings import read_settings
 
+_GRAPH_NODES = 4096
 # About 40 ms, which one more preassigned state repays many times over.
 _CLIQUE_BUDGET = 10_000_000
 
@@ -47,7 +48,7 @@ def run(task: Task) -> Work:
         return (yield from in_background(mappings.pick))
 
     try:
-        yield from find_smallest_machine(task, find_machine, _CLIQUE_BUDGET)
+        yield from find_smallest_machine(task, find_machine, _GRAPH_NODES, _CLIQUE_BUDGET)
     except MemoryError:
         task.notes.append(
             f"The decision diagram reached its memory cap of {settings.memory_mb:,} MB while "
