@@ -31,6 +31,8 @@ class Folder:
 
     def write(self, content, name="traces"):
         path = self.path / name
+        # Overwriting makes some file systems wait for the disk.
+        path.unlink(missing_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 

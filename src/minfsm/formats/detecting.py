@@ -92,7 +92,7 @@ def _word_header(lines: list[str]) -> list[str]:
         if _is_labelled_word(line) or _is_trace(line):
             break
         if any(name in line.lower() for name in LABEL_NAMES):
-            names = re.split(r'"?\s*[,;\t|]\s*"?', line.lower().strip(DELIMITERS + ' "'))
+            names = re.split(r'"?\s*[,;\t|]\s*"?', line.lower().strip().strip(DELIMITERS + ' "'))
             if len(names) == 2 and (names[0] in LABEL_NAMES) != (names[1] in LABEL_NAMES):
                 return names
     return []

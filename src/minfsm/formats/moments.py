@@ -19,6 +19,7 @@ _DAY = 86_400 * _SECOND
 _LEAP_YEAR = 2000
 # Numbers up to this long keep their order as floats.
 _FLOAT_WIDTH = 17
+_MICROSECOND_WIDTH = len("2000-01-01T00:00:00.000000")
 _YEAR_FIRST_OR_MONTH_NAMED = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%b %d %Y", "%Y %b %d")
 _DATE_LAYOUTS = {
     "dmy": ("%d %m %Y", "%d %m %y", "%d %b %y", "%b %d %y"),
@@ -108,9 +109,12 @@ def _iso_times(cells: list[str]) -> list[Any]:
     times = list(map(datetime.fromisoformat, map(str.strip, cells)))
     if len({time.tzinfo is None for time in times}) > 1:
         raise ValueError("only some have a zone")
-    if max(map(len, cells)) > 26 and any(map(re.compile(r"[.,]\d{7}").search, cells)):
-        raise ValueError("finer than a datetime's microseconds")
-    return times
+    if max(map(len, cells)) <= _MICROSECOND_WIDTH:
+        return times
+    # A datetime drops the digits past microseconds. As text, they sort as fractions do.
+    finer = map(re.compile(r"[.,]\d{6}(\d*[1-9])").search, cells)
+    digits = [match[1] if match else "" for match in finer]
+    return list(zip(times, digits, strict=True)) if any(digits) else times
 
 
 def _numbers(cells: list[str], name: str, point: str, separator: str) -> list[Reading]:
