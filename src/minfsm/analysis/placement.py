@@ -1,0 +1,27 @@
+"""Where a machine that fits a tree puts the tree's nodes."""
+
+from librt.vecs import vec
+from mypy_extensions import i32, i64
+
+from minfsm.core.machine import Machine
+from minfsm.core.tree import NONE, PrefixTree
+
+
+def states_of(machine: Machine, tree: PrefixTree) -> vec[i32]:
+    """The state that each node's prefix reaches."""
+    symbols, rows = tree.inputs.symbols, machine.rows
+    target = vec[i32]([step.target for step in machine.transitions])
+    state_of = vec[i32]([0] * tree.size)
+    for node in range(i64(1), tree.size):
+        source = state_of[i64(tree.parent[node])]
+        state_of[node] = target[rows[source][symbols[tree.input[node]]]]
+    return state_of
+
+
+def first_nodes(tree: PrefixTree, state_of: vec[i32], states: i64) -> list[int]:
+    """For each state, the shortest observed prefix that reaches it."""
+    first = vec[i32]([NONE] * states)
+    for node in tree.breadth_first():
+        if first[i64(state_of[i64(node)])] == NONE:
+            first[i64(state_of[i64(node)])] = node
+    return [int(node) for node in first]
