@@ -3,8 +3,9 @@
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
+from minfsm.core.alphabet import UNKNOWN
 from minfsm.core.machine import Machine
-from minfsm.core.tree import NONE, PrefixTree
+from minfsm.core.tree import NONE, ROOT, PrefixTree
 
 
 def states_of(machine: Machine, tree: PrefixTree) -> vec[i32]:
@@ -25,3 +26,25 @@ def first_nodes(tree: PrefixTree, state_of: vec[i32], states: i64) -> list[int]:
         if first[i64(state_of[i64(node)])] == NONE:
             first[i64(state_of[i64(node)])] = node
     return [int(node) for node in first]
+
+
+def count_passages(tree: PrefixTree, state_of: vec[i32], states: i64, longest: i64) -> dict[int, int]:
+    """How many observed outputs came right after each state and word of up to `longest` inputs.
+
+    A passage's key starts as `states + state`, and takes each input as a further digit.
+    """
+    base = max(2, len(tree.inputs.symbols))
+    counts: dict[int, int] = {}
+    for end in range(tree.size):
+        if tree.output[end] == UNKNOWN:
+            continue
+        node, word, scale = end, 0, 1
+        for _ in range(longest):
+            if node == ROOT:
+                break
+            word += scale * int(tree.input[node])
+            scale *= base
+            node = i64(tree.parent[node])
+            key = int(states + i64(state_of[node])) * scale + word
+            counts[key] = counts.get(key, 0) + 1
+    return counts

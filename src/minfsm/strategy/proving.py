@@ -3,7 +3,6 @@
 import os
 from array import array
 from collections.abc import Generator, Iterable
-from contextlib import closing
 from dataclasses import replace
 from itertools import combinations
 
@@ -11,17 +10,16 @@ from minfsm.analysis.clique import large_clique
 from minfsm.analysis.placement import states_of
 from minfsm.analysis.separation import Separator, busiest_nodes
 from minfsm.analysis.task import Task, Work
-from minfsm.core.errors import EngineError
 from minfsm.core.growing import build_tree
 from minfsm.core.machine import Machine
 from minfsm.core.options import Options
 from minfsm.core.result import Result
 from minfsm.core.traces import Traces
 from minfsm.core.wording import counted
-from minfsm.engines.search import Search
 from minfsm.formats.atomic import check_writable, write_atomic
 from minfsm.formats.proof_text import ProofText
 from minfsm.strategy.clock import Clock
+from minfsm.strategy.searching import prepared_search, rule_out
 
 MOST_BYTES = 256 << 20
 # A clique this close to the minimum is worth a longer look, since it makes a readable proof.
@@ -67,10 +65,7 @@ class _Prover:
         tree = self.task.tree
         if (yield from self._try_clique(busiest_nodes(tree, self.state_of))):
             return
-        search = Search(tree)
-        # Each size teaches the search how to make the next one's split small.
-        for size in range(len(search.clique), self.states - 1):
-            yield from self._rule_out(search, size)
+        search = yield from prepared_search(tree, self.states)
         clique = search.clique
         if 0 < self.states - len(clique) <= _NEAR:
             clique = list(large_clique(search.graph, _CLIQUE_BUDGET))
@@ -79,17 +74,10 @@ class _Prover:
             return
         # A part of a large tree may admit a smaller machine until it has grown.
         while (splits := (yield from search.refutation(self.states - 1))) is None:
-            yield from self._rule_out(search, self.states - 1)
+            yield from rule_out(search, self.states - 1)
             if not search.complete:
                 return
         yield from self._write("cases", ProofText(tree, self.states).cases(array("i", splits)))
-
-    def _rule_out(self, search: Search, size: int) -> Work:
-        with closing(search.mappings(size)) as events:
-            for event in events:
-                if not isinstance(event, int):
-                    raise EngineError("a machine fits that is smaller than the proven minimum")
-                yield event
 
     def _try_clique(self, nodes: list[int]) -> Generator[int, None, bool]:
         """Write the proof if the nodes differ in pairs, and say whether they do."""
