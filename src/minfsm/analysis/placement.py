@@ -1,9 +1,9 @@
 """Where a machine that fits a tree puts the tree's nodes."""
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
-from minfsm.core.alphabet import UNKNOWN
+from minfsm.core.alphabet import UNKNOWN, Alphabet
 from minfsm.core.machine import Machine
 from minfsm.core.tree import NONE, ROOT, PrefixTree
 
@@ -48,3 +48,24 @@ def count_passages(tree: PrefixTree, state_of: vec[i32], states: i64, longest: i
             key = int(states + i64(state_of[node])) * scale + word
             counts[key] = counts.get(key, 0) + 1
     return counts
+
+
+def with_leaves(tree: PrefixTree, leaves: list[tuple[int, int, int]]) -> PrefixTree:
+    """A copy with more nodes at its end, each given by its parent, input and output.
+
+    One input beyond the tree's own may be used. Parents still precede their children, which is
+    all of the preorder that folding and the incompatibility graph need.
+    """
+    inputs = Alphabet(tree.inputs.symbols)
+    inputs.code(max(inputs.symbols) + "'")
+    parent, edge_input, output, weight = tree.parent[:], tree.input[:], tree.output[:], tree.weight[:]
+    for source, symbol, shown in leaves:
+        parent, edge_input = append(parent, i32(source)), append(edge_input, i32(symbol))
+        output, weight = append(output, i32(shown)), append(weight, 1)
+    return PrefixTree(tree.kind, inputs, tree.outputs, parent, edge_input, output, weight)
+
+
+def renumbered(state_of: vec[i32], nodes: i64) -> list[int]:
+    """The states of the first nodes, numbered in order of appearance."""
+    number: dict[int, int] = {}
+    return [number.setdefault(state_of[node], len(number)) for node in range(nodes)]

@@ -17,7 +17,7 @@ from minfsm.core.result import Result
 from minfsm.core.traces import Traces
 from minfsm.engines.search import Search
 from minfsm.strategy.clock import Clock
-from minfsm.strategy.forcing import Forcing, Questions
+from minfsm.strategy.forcing import Agreement, Questions
 from minfsm.strategy.searching import prepared_search
 
 _UNPROVEN = "No machines are listed, since this one is not proven smallest."
@@ -72,7 +72,7 @@ class Listing:
         self.machines = _Machines(self)
         self._task, self._clock = task, clock
         self._seconds_left = clock.remaining
-        self._forcing = Forcing(machine, task.tree)
+        self._agreement = Agreement(machine, task.tree)
         self._search: Search | None = None
         self._finding = self._find()
         self._complete = False
@@ -96,12 +96,12 @@ class Listing:
     @property
     def undecided(self) -> int:
         forced = self._forced
-        return len(self._forcing.unopposed - forced)
+        return len(self._agreement.unopposed - forced)
 
     def forced_in(self, machine: Machine) -> tuple[bool, ...]:
         """The machine may be the first one with transitions added, and so numbered anew."""
         theirs = states_of(machine, self._task.tree)
-        names = self._forcing.names
+        names = self._agreement.names
         forced = {(theirs[names[step.source]], step.input) for step in self._forced}
         return tuple((step.source, step.input) in forced for step in machine.transitions)
 
@@ -113,12 +113,12 @@ class Listing:
     @cached_property
     def _forced(self) -> set[Transition]:
         if self.all_listed:
-            return self._forcing.unopposed
+            return self._agreement.unopposed
         if self._search is None:
             return set()
-        questions = Questions(self._forcing, self._search.part)
-        self._run(questions.ask(self.found), "telling forced transitions from guesses")
-        return set(filter(questions.is_forced, self._forcing.unopposed))
+        questions = Questions(self._agreement, self._search.part)
+        self._run(questions.ask(), "telling forced transitions from guesses")
+        return questions.forced
 
     def _find(self) -> Work:
         tree, states = self._task.tree, self.found[0].states
@@ -130,7 +130,7 @@ class Listing:
             elif (machine := Quotient(tree, event).machine()) not in known:
                 known.add(machine)
                 self.found.append(machine)
-                self._forcing.compare(machine)
+                self._agreement.compare(machine)
                 yield int(tree.size)
         self._complete = search.complete
 
