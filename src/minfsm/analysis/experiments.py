@@ -171,10 +171,10 @@ def _move(machine: Machine, state: int, symbol: str) -> tuple[Machine, int, Outp
 def _shows_inner_outputs(tree: PrefixTree) -> bool:
     """Whether some output was seen where no trace ends. If not, only a word's last one counts."""
     for node in range(1, min(tree.size, _NODES_SAMPLED)):
-        going_on, child = 0, tree.first_child[node]
+        going_on, child = 0, int(tree.first_child[node])
         while child != NONE:
             going_on += tree.weight[child]
-            child = tree.next_sibling[child]
+            child = int(tree.next_sibling[child])
         if going_on == tree.weight[node] and tree.output[node] != UNKNOWN:
             return True
     return False

@@ -28,7 +28,9 @@ def first_nodes(tree: PrefixTree, state_of: vec[i32], states: i64) -> list[int]:
     return [int(node) for node in first]
 
 
-def count_passages(tree: PrefixTree, state_of: vec[i32], states: i64, longest: i64) -> dict[int, int]:
+def count_passages(
+    tree: PrefixTree, state_of: vec[i32], states: i64, longest: i64
+) -> dict[int, int]:
     """How many observed outputs came right after each state and word of up to `longest` inputs.
 
     A passage's key starts as `states + state`, and takes each input as a further digit.
@@ -58,7 +60,12 @@ def with_leaves(tree: PrefixTree, leaves: list[tuple[int, int, int]]) -> PrefixT
     """
     inputs = Alphabet(tree.inputs.symbols)
     inputs.code(max(inputs.symbols) + "'")
-    parent, edge_input, output, weight = tree.parent[:], tree.input[:], tree.output[:], tree.weight[:]
+    parent, edge_input, output, weight = (
+        tree.parent[:],
+        tree.input[:],
+        tree.output[:],
+        tree.weight[:],
+    )
     for source, symbol, shown in leaves:
         parent, edge_input = append(parent, i32(source)), append(edge_input, i32(symbol))
         output, weight = append(output, i32(shown)), append(weight, 1)

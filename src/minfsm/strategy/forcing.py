@@ -62,7 +62,8 @@ class Questions:
 
     def __init__(self, agreement: Agreement, part: Part) -> None:
         self.forced: set[Transition] = set()
-        part.grow(agreement.names, _REACH)
+        if part.tree is not part.whole:
+            part.grow(agreement.names, _REACH)
         self._agreement, self._part, self._tree = agreement, part, part.tree
         self._states = agreement.machine.states
         self._graph = Incompatibility(part.tree)

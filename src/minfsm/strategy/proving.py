@@ -72,12 +72,14 @@ class _Prover:
         if len(clique) == self.states:
             yield from self._try_clique([search.part.nodes[node] for node in clique])
             return
-        # A part of a large tree may admit a smaller machine until it has grown.
-        while (splits := (yield from search.refutation(self.states - 1))) is None:
+        splits = yield from search.refutation(self.states - 1)
+        if splits is None:
+            # A part of a large tree admits a smaller machine until it has grown, if it can.
             yield from rule_out(search, self.states - 1)
-            if not search.complete:
-                return
-        yield from self._write("cases", ProofText(tree, self.states).cases(array("i", splits)))
+            splits = yield from search.refutation(self.states - 1)
+        if splits is not None:
+            lines = ProofText(tree, self.states).cases(array("i", bytes(splits)))
+            yield from self._write("cases", lines)
 
     def _try_clique(self, nodes: list[int]) -> Generator[int, None, bool]:
         """Write the proof if the nodes differ in pairs, and say whether they do."""
