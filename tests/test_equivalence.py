@@ -100,5 +100,7 @@ def test_moore_meets_mealy_step_by_step_and_a_dfa_meets_neither():
     assert minfsm.diff(moore, mealy).equivalent
     clocked = replace(moore, output_columns=(Column("y", 1),))
     assert minfsm.diff(clocked, mealy).difference == (("a",), "0", "1")
+    with pytest.raises(minfsm.InputError, match="no input in common"):
+        minfsm.diff(mealy, Machine.build("mealy", [None], [Transition(0, "A", 0, "1")]))
     with pytest.raises(minfsm.InputError, match="cannot be compared"):
         minfsm.diff(moore, Machine.build("dfa", [True], []))

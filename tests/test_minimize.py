@@ -70,12 +70,12 @@ def test_wide_inputs_stay_symbolic():
 
 
 def test_out_of_time_gives_honest_bounds():
-    sample = random_sample(1, "mealy", states=80, traces=40, length=40)
-    result = minfsm.minimize(tree_machine(sample), time_limit=0)
+    machine = random_table(1, "mealy", states=200, gaps=0.5)
+    result = minfsm.minimize(machine, time_limit=0)
     assert result.status == "consistent"
     assert result.lower_bound < result.states
     assert "time limit" in result.notes[0]
-    assert oracle.fits(result.machine.to_dict(), sample.data, sample.bits)
+    assert does_all_of(result.machine, machine)
 
 
 def test_past_the_limit_on_states_only_twins_are_merged(monkeypatch):

@@ -8,7 +8,7 @@ from minfsm.core.columns import Column, fits_columns, join_cells, split_cells
 from minfsm.core.errors import InputError
 from minfsm.core.kinds import KIND_NAMES, Output
 from minfsm.core.machine import Machine, Transition
-from minfsm.core.wording import counted
+from minfsm.core.wording import counted, show_symbol
 
 Columns = tuple[Column, ...]
 
@@ -35,6 +35,12 @@ def aligned(first: Machine, second: Machine) -> tuple[Table, Table, list[str]]:
     inputs = InputEncoding(first.inputs + second.inputs, input_columns)
     if (first.has_cubes or second.has_cubes) and not are_signals(inputs.columns):
         raise InputError("one machine's inputs are bits, and the other's are not the same bits")
+    ours, theirs = set(first.inputs), set(second.inputs)
+    if ours and theirs and ours.isdisjoint(theirs) and not are_signals(inputs.columns):
+        raise InputError(
+            f"the machines have no input in common: the first has {show_symbol(min(ours))} "
+            f"where the second has {show_symbol(min(theirs))}"
+        )
     output_columns = _common(first.output_columns, second.output_columns)
     outputs = Encoding(outputs_of(first) | outputs_of(second), output_columns, "out")
     return Table(first, inputs, outputs), Table(second, inputs, outputs), notes

@@ -5,8 +5,9 @@ import json
 import click
 
 from minfsm.analysis.equivalence import Comparison, Witness, diff
+from minfsm.cli.machine_options import machine_kind_option
 from minfsm.cli.summary import align
-from minfsm.core.kinds import KINDS, Kind
+from minfsm.core.kinds import Kind
 from minfsm.core.wording import show_output, show_symbol
 from minfsm.formats.machine_files import read_machine
 from minfsm.formats.text import file_name
@@ -17,11 +18,7 @@ from minfsm.formats.text import file_name
 @click.argument("second", metavar="MACHINE")
 @click.option("--strict", is_flag=True, help="Exit 1 also where only one machine knows.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option(
-    "--kind",
-    type=click.Choice(KINDS, case_sensitive=False),
-    help="What a DOT file holds, where it could be read two ways.",
-)
+@machine_kind_option
 def command(first: str, second: str, strict: bool, as_json: bool, kind: Kind | None) -> None:
     """Compare two machines on every input sequence.
 

@@ -4,9 +4,10 @@ import json
 
 import click
 
+from minfsm.cli.machine_options import machine_kind_option
 from minfsm.cli.progress import live_progress
 from minfsm.cli.summary import describe_result, headline
-from minfsm.core.kinds import KINDS, Kind
+from minfsm.core.kinds import Kind
 from minfsm.core.options import Options
 from minfsm.formats.machine_files import check_destination, read_machine, write_machines
 from minfsm.strategy.minimizing import minimize
@@ -19,11 +20,7 @@ from minfsm.strategy.minimizing import minimize
 @click.option(
     "--time-limit", type=float, default=Options.time_limit, metavar="SECONDS", help="Default: 30."
 )
-@click.option(
-    "--kind",
-    type=click.Choice(KINDS, case_sensitive=False),
-    help="What a DOT file holds, where it could be read two ways.",
-)
+@machine_kind_option
 def command(
     file: str, destinations: tuple[str, ...], as_json: bool, time_limit: float, kind: Kind | None
 ) -> None:

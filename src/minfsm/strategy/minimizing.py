@@ -11,6 +11,7 @@ from minfsm.analysis.cubes import MOST_CUTS, TooManyCubesError, volume
 from minfsm.analysis.encoding import Table
 from minfsm.analysis.equivalence import compare
 from minfsm.analysis.partition import merge_equivalent
+from minfsm.analysis.task import Work
 from minfsm.core.errors import EngineError
 from minfsm.core.machine import Machine
 from minfsm.core.options import Options, Progress
@@ -20,8 +21,6 @@ from minfsm.strategy.clock import Clock
 MOST_STATES = 20_000
 # Most covers are as small as the clique, so the search from below starts alone.
 _HEAD_START = 300_000
-
-_Work = Generator[int, None, None]
 
 
 def minimize(
@@ -38,9 +37,7 @@ def minimize(
     search = _Search(merge_equivalent(machine))
     with clock.catching_interrupt():
         if not (search.finished or clock.run(search.run(), search) or search.finished):
-            search.notes.append(
-                "Interrupted." if clock.interrupted else "Stopped at the time limit (--time-limit)."
-            )
+            search.notes.append(clock.stop_note)
     comparison = compare(machine, search.smallest)
     if comparison.difference or comparison.only_first_knows or search.lower > search.upper:
         raise EngineError("the minimised machine contradicts the original or the lower bound")
@@ -84,7 +81,7 @@ class _Search:
     def finished(self) -> bool:
         return self.lower == self.upper
 
-    def run(self) -> _Work:
+    def run(self) -> Work:
         if self.upper > MOST_STATES:
             self.notes.append(
                 "Only equivalent states were merged: the limit for a machine with unspecified "
@@ -98,7 +95,7 @@ class _Search:
         except TooManyClausesError:
             self.notes.append(f"Stopped: the proof needs more than {MOST_CLAUSES:,} clauses.")
 
-    def _cover(self) -> _Work:
+    def _cover(self) -> Work:
         self.activity = "closed cover"
         graph = Conflicts(self.table)
         while graph.advance():
@@ -117,7 +114,7 @@ class _Search:
             self.activity = "closed cover by SAT"
             yield from self._close_in(conflicts, clique)
 
-    def _close_in(self, conflicts: list[int], clique: list[int]) -> _Work:
+    def _close_in(self, conflicts: list[int], clique: list[int]) -> Work:
         """Share the work between the smallest and the largest size still in doubt."""
         vectors: list[int] = []
         searches: dict[int, Generator[int, None, Machine | None]] = {}
