@@ -136,6 +136,13 @@ def test_rows_follow_their_times(folder, times):
     assert observed(folder.read(timed(*times))) == mealy(expected)
 
 
+def test_a_long_log_is_sorted_and_its_faults_located(folder):
+    times = [f'"{number}\n"' if number == 300 else number for number in range(700)]
+    assert observed(folder.read(timed(*times))) == mealy(" ".join(f"{n}/x" for n in range(700)))
+    error = folder.refusal(timed(*range(100), "soon", *range(101, 700)))
+    assert (error.line, "'soon'" in str(error)) == (601, True)
+
+
 def test_date_order_settles_day_and_month(folder):
     content = timed("02/01/2024", "01/02/2024")
     assert "--date-order dmy or --date-order mdy" in str(folder.refusal(content))

@@ -5,6 +5,7 @@ from itertools import pairwise, product
 from typing import Any
 
 from minfsm.core.errors import InputError
+from minfsm.formats.cells import Cells
 from minfsm.formats.log_columns import FILE_ORDER, role_of
 from minfsm.formats.log_rows import NO_ROW, LogRows
 from minfsm.formats.moments import Reading, UnreadableError, readings
@@ -79,7 +80,7 @@ def _runs_on(earlier: LogRows, later: LogRows, names: list[str]) -> bool:
 
 
 def _ways_to_order(rows: LogRows, columns: list[int], options: ReadOptions) -> Iterator[Reading]:
-    cells = [rows.timing_cells[rows.timing.index(column)] for column in columns]
+    cells: list[Cells] = [rows.timing_cells[rows.timing.index(column)] for column in columns]
     roles = [role_of(rows.layout.header[column]) for column in columns]
     if roles == ["date", "time"] and ":" in cells[1][0][:3] and ":" not in cells[0][0]:
         cells = [list(map(" ".join, zip(*cells, strict=True)))]
@@ -93,7 +94,7 @@ def _ways_to_order(rows: LogRows, columns: list[int], options: ReadOptions) -> I
 
 
 def _readings(
-    rows: LogRows, columns: list[int], cells: list[str], options: ReadOptions
+    rows: LogRows, columns: list[int], cells: Cells, options: ReadOptions
 ) -> list[Reading]:
     try:
         return readings(cells, options.date_order)

@@ -15,7 +15,7 @@ from minfsm.core.columns import Column, join_cells
 from minfsm.core.errors import InputError
 from minfsm.core.traces import RESET, Traces
 from minfsm.core.wording import counted
-from minfsm.formats.cells import cell_text
+from minfsm.formats.cells import BLOCK, PackedCells, cell_text
 from minfsm.formats.log_columns import Layout
 
 # The code of a row's trace, input or output where its cells are empty.
@@ -56,7 +56,8 @@ class LogRows:
         self.input = Part(layout.header, layout.input)
         self.output = Part(layout.header, layout.output)
         self.timing = layout.order + layout.witness
-        self.timing_cells: list[list[str]] = [[] for _ in self.timing]
+        self.timing_cells = [PackedCells() for _ in self.timing]
+        self.unpacked: list[list[str]] = [[] for _ in self.timing]
         self.line = vec[i32]()
         self.sequence = vec[i32]()
         self.bounds = vec[i32]()
@@ -66,8 +67,16 @@ class LogRows:
         self.input.add(row, self.trim)
         self.output.add(row, self.trim)
         for index, column in enumerate(self.timing):
-            self.timing_cells[index].append(row[column])
+            self.unpacked[index].append(row[column])
         self.line = append(self.line, i32(line))
+        if len(self.line) % BLOCK == 0:
+            self.pack()
+
+    def pack(self) -> None:
+        for packed, cells in zip(self.timing_cells, self.unpacked, strict=True):
+            if cells:
+                packed.extend(cells)
+                cells.clear()
 
     def add_delimited(self, reader: Any) -> None:
         """Add the rest of a `csv` reader's rows, but for empty ones, comments and headers."""
@@ -111,6 +120,7 @@ class LogRows:
 
     def group(self) -> None:
         """Gather each trace's rows, in the file's order: a counting sort."""
+        self.pack()
         trace = self.trace.codes
         count = len(self.trace.alphabet)
         bounds = vec[i32]([0] * (count + 1))

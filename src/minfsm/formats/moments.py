@@ -12,6 +12,8 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
+from minfsm.formats.cells import Cells
+
 _Value = TypeVar("_Value")
 
 _SECOND = 10**9
@@ -48,7 +50,7 @@ class UnreadableError(Exception):
         self.row = row
 
 
-def readings(cells: list[str], date_order: str | None) -> list[Reading]:
+def readings(cells: Cells, date_order: str | None) -> list[Reading]:
     for plain in (_plain_numbers, _iso_times):
         try:
             return [Reading("", plain(cells))]
@@ -76,7 +78,7 @@ def _successes(attempts: Iterable[Callable[[], list[Reading]]]) -> list[Reading]
     return found
 
 
-def _alike(cells: list[str], parse: Callable[[str], tuple[_Value, Hashable]]) -> list[_Value]:
+def _alike(cells: Cells, parse: Callable[[str], tuple[_Value, Hashable]]) -> list[_Value]:
     """Each cell's value, if all are written in the style of the first."""
     values: list[_Value] = []
     try:
@@ -92,7 +94,7 @@ def _alike(cells: list[str], parse: Callable[[str], tuple[_Value, Hashable]]) ->
     return values
 
 
-def _plain_numbers(cells: list[str]) -> list[Any]:
+def _plain_numbers(cells: Cells) -> list[Any]:
     try:
         return list(map(int, cells))
     except ValueError:
@@ -105,7 +107,7 @@ def _plain_numbers(cells: list[str]) -> list[Any]:
     return numbers if max(map(len, cells)) <= _FLOAT_WIDTH else list(map(Decimal, cells))
 
 
-def _iso_times(cells: list[str]) -> list[Any]:
+def _iso_times(cells: Cells) -> list[Any]:
     times = list(map(datetime.fromisoformat, map(str.strip, cells)))
     if len({time.tzinfo is None for time in times}) > 1:
         raise ValueError("only some have a zone")
@@ -117,7 +119,7 @@ def _iso_times(cells: list[str]) -> list[Any]:
     return list(zip(times, digits, strict=True)) if any(digits) else times
 
 
-def _numbers(cells: list[str], name: str, point: str, separator: str) -> list[Reading]:
+def _numbers(cells: Cells, name: str, point: str, separator: str) -> list[Reading]:
     """Numbers with separators, and with the same words round each, as in `step 7` or `12 ms`."""
     pattern = re.compile(
         rf"([^\d.,+-]*)([-+]?(?:[1-9]\d{{0,2}}(?:[{separator}'’\s]\d{{3}})+|\d+)"
@@ -134,7 +136,7 @@ def _numbers(cells: list[str], name: str, point: str, separator: str) -> list[Re
     return [Reading(name, _alike(cells, parse))]
 
 
-def _times(cells: list[str], orders: list[str]) -> list[Reading]:
+def _times(cells: Cells, orders: list[str]) -> list[Reading]:
     clock = re.compile(_CLOCK)
     dates: list[str] = []
     distinct: dict[str, str] = {}
