@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
-from statistics import median
+from statistics import mean, median
 from typing import Any, NamedTuple
 
 import minfsm
@@ -19,6 +19,8 @@ from benchmarks.harness import format_seconds, pinned, print_table
 from minfsm import Machine, Traces, training_length
 from minfsm.analysis.partition import merge_equivalent
 from minfsm.core.machine import Transition
+from minfsm.core.options import Options
+from minfsm.engines.evolve.evolution import Evolution
 from minfsm.generate import random_machine, random_walks
 
 # The chromosome under Figure 4: for each state and input, a next state and an output.
@@ -33,8 +35,8 @@ SENDER = Machine.build(
     ],
 )
 TRACES, STEPS, STATES, GENERATIONS = 18, 32, 6, 1500
-# A tuned generation holds several local searches, so larger targets get far fewer.
-TUNED_GENERATIONS = 60
+# A tuned generation holds several local searches, so on larger targets there are fewer.
+TUNED_GENERATIONS = 150
 FIRST_FIT = {"shrink_patience": 0}
 
 # Each column's setup, its parameters, and the paper's successes in 50 runs.
@@ -139,6 +141,22 @@ def causes(seeds: int) -> None:
             yield [_name(sample), setup, changed, with_interval(fits(outcomes), seeds)]
 
     print_table(["traces", "setup", "changed", f"fits, of {seeds}"], rows())
+    print_table(["Sf above", "median share penalised"], penalised_shares(max(2, seeds // 5)))
+
+
+def penalised_shares(seeds: int) -> Iterator[list[object]]:
+    """How much of the population counts as a variant of the best, while a penalty lasts."""
+    for least in (0.16, 0.27, 0.38, 0.55):
+        shares = []
+        for seed in range(seeds):
+            options = Options(setup="paper", seed=seed, parameters={"similarity": least})
+            evolution = Evolution(balanced_traces(seed), options, STATES)
+            while evolution.generation < 500 and not evolution.population.fit:
+                list(evolution.step())
+                if evolution.escape.optimum:
+                    members = evolution.population.members
+                    shares.append(mean(member.standing < member.hits for member in members))
+        yield [least, f"{median(shares):.1%}"]
 
 
 def tuned(seeds: int) -> None:
@@ -214,7 +232,7 @@ def sizes(seeds: int) -> None:
 
 
 def random_target(states: int, inputs: int, outputs: int, count: int, seed: int) -> Traces:
-    """Walks on the first random machine, of those that the seed draws, that needs all its states."""
+    """Walks on the first random machine drawn that needs all its states."""
     drawn = (random_machine(states, inputs, outputs, seed=seed * 10**6 + at) for at in range(10**6))
     target = next(
         machine

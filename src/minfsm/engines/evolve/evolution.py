@@ -54,9 +54,7 @@ class Evolution:
 
     @property
     def activity(self) -> str:
-        best, most = (
-            _plain(hits * self.cases.unit) for hits in (self.best_hits, self.cases.most_hits)
-        )
+        best, most = self._fitness(self.best_hits), self._fitness(self.cases.most_hits)
         size = counted(self.size, "state")
         return f"generation {self.generation:,}, {size}, best fitness {best:,} of {most:,}"
 
@@ -101,13 +99,12 @@ class Evolution:
 
     def stats(self) -> dict[str, Any]:
         self._note_champion()
-        unit = self.cases.unit
         return {
             "setup": self.options.setup,
             "generations": self.generation,
             "evaluations": self.earlier_evaluations + self.population.evaluations,
-            "best_fitness": _plain(self.best_hits * unit),
-            "max_fitness": _plain(self.cases.most_hits * unit),
+            "best_fitness": self._fitness(self.best_hits),
+            "max_fitness": self._fitness(self.cases.most_hits),
             "fitness_curve": self.curve,
             "escapes": self.escapes,
             "chromosome_sizes": self.sizes,
@@ -156,14 +153,14 @@ class Evolution:
 
     def _record(self, leader: Individual) -> None:
         self._note_champion()
-        fitness = _plain(leader.hits * self.cases.unit)
+        fitness = self._fitness(leader.hits)
         if self.curve and self.curve[-1][1] == fitness:
             return
         if len(self.curve) == _MOST_CURVE_POINTS:
             del self.curve[1::2]
         self.curve.append([self.generation, fitness])
 
-
-def _plain(fitness: float) -> float:
-    """Without the digits that rounding the weights made up."""
-    return int(fitness) if fitness.is_integer() else float(f"{fitness:.8g}")
+    def _fitness(self, hits: int) -> float:
+        """In the user's units, without the digits that rounding the weights made up."""
+        fitness = hits * self.cases.unit
+        return int(fitness) if fitness.is_integer() else float(f"{fitness:.8g}")

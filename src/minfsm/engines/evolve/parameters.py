@@ -94,7 +94,7 @@ def _is_number(value: Any) -> bool:
 def _whole(least: int, most: int = 1_000_000) -> _Rule:
     return (
         f"a whole number from {least} to {most:,}",
-        lambda value: _is_number(value) and isinstance(value, Integral) and least <= value <= most,
+        lambda value: _between(least, most)[1](value) and isinstance(value, Integral),
     )
 
 
@@ -157,7 +157,7 @@ def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"evolve has no parameter {name!r}; it has {', '.join(_RULES)}")
         wanted, holds = _RULES[name]
         listed = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-        plain = tuple(value) if listed else value
+        plain: Any = tuple(value) if listed else value
         if not holds(plain):
             raise InputError(f"{name} must be {wanted}, not {value!r}")
         if listed:
