@@ -131,7 +131,7 @@ def worlds(setup: Setup) -> None:
 
 def techniques(setup: Setup) -> None:
     """Section 3.3.3, each technique off in turn: geometric means of peak nodes and time."""
-    problems = {"2-room": ("rooms", 2), "5-counter": ("counter", 5), "7-counter": ("counter", 7)}
+    problems = {"2-room": ("rooms", 2), "7-counter": ("counter", 7)}
     problems |= {"random, 8": ("random_machine", 8), "3×3 board": ("checkerboard", 3)}
     families = dict(islice(problems.items(), 1 if setup.quick else None))
     settings = {"all on": {}}
@@ -147,10 +147,12 @@ def techniques(setup: Setup) -> None:
             )
             for seed in setup.seeds[:3]
         ]
-        if failed := sum(not outcome.states for outcome in outcomes):
-            return f"{failed} of {len(outcomes)} failed"
+        failed = sum(not outcome.states for outcome in outcomes)
         nodes = geometric_mean(outcome.peak_nodes for outcome in outcomes)
-        return f"{nodes:,.0f}; {format_seconds(geometric_mean(o.seconds for o in outcomes))}"
+        seconds = format_seconds(geometric_mean(outcome.seconds for outcome in outcomes))
+        if failed:
+            return f"≥ {nodes:,.0f}; > {seconds} ({failed} stopped)"
+        return f"{nodes:,.0f}; {seconds}"
 
     print_table(
         ["setting", *families],

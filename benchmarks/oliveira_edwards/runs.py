@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 import threading
 import time
 from pathlib import Path
@@ -71,22 +72,19 @@ def _measure(problem: Problem, engine: str, limit: float, parameters: dict) -> O
         parameters = {"memory_mb": MEMORY_MB, **parameters}
     started = time.process_time()
 
-    def stop_at_limit(_: object) -> None:
+    def interrupt_at_limit(_: object) -> None:
         if time.process_time() - started > limit:
-            raise TimeoutError
+            signal.raise_signal(signal.SIGINT)
 
-    # The engines' own limit is on the wall clock, so it is set out of the way.
+    # `time_limit` is on the wall clock, so it is set out of the way.
     options = {"engine": engine, "jobs": 1, "time_limit": math.inf, "parameters": parameters}
-    try:
-        result = minfsm.infer(traces, progress=stop_at_limit, **options)
-    except TimeoutError:
-        # The diagram operation under way must not be charged to the next run.
-        for thread in threading.enumerate():
-            if thread.name == "minfsm implicit":
-                thread.join()
-        return Outcome(None, limit)
-    seconds = time.process_time() - started
-    # At its memory cap the implicit engine has no count, whatever a greedy machine may prove.
-    proven = "mappings" in result.stats if engine == "implicit" else result.status == "minimal"
-    states = result.states if proven and seconds <= limit else None
-    return Outcome(states, seconds, result.stats.get("peak_nodes", 0), result.stats.get("fits", 0))
+    result = minfsm.infer(traces, progress=interrupt_at_limit, **options)
+    seconds, stats = time.process_time() - started, result.stats
+    # A diagram operation still under way must not be charged to the next run.
+    for thread in threading.enumerate():
+        if thread.name == "minfsm implicit":
+            thread.join()
+    # The greedy stand-in may meet the lower bound, but that is no success of the paper's engines.
+    stopped = seconds > limit or (engine == "implicit" and "mappings" not in stats)
+    states = None if stopped or result.status != "minimal" else result.states
+    return Outcome(states, min(seconds, limit), stats.get("peak_nodes", 0), stats.get("fits", 0))

@@ -52,7 +52,7 @@ def run(task: Task) -> Work:
     except MemoryError:
         task.notes.append(
             f"The decision diagram reached its memory cap of {settings.memory_mb:,} MB while "
-            f"trying {counted(task.lower, 'state')}. Raise the parameter memory_mb, "
+            f"trying {counted(task.lower, 'state')}. Raise it with --set memory_mb=N, "
             "or use --engine auto."
         )
     finally:
