@@ -149,7 +149,7 @@ def penalised_shares(seeds: int) -> Iterator[list[object]]:
     for least in (0.16, 0.27, 0.38, 0.55):
         shares = []
         for seed in range(seeds):
-            options = Options(setup="paper", seed=seed, parameters={"similarity": least})
+            options = Options("evolve", setup="paper", seed=seed, parameters={"similarity": least})
             evolution = Evolution(balanced_traces(seed), options, STATES)
             while evolution.generation < 500 and not evolution.population.fit:
                 list(evolution.step())

@@ -49,7 +49,7 @@ def approximate(traces, noise="auto", **keywords):
 
 def generations(count, setup, **parameters):
     """Step through a run with too few states to fit, so that it stagnates."""
-    evolution = Evolution(SENDER, Options(setup=setup, parameters=parameters), 2)
+    evolution = Evolution(SENDER, Options("evolve", setup=setup, parameters=parameters), 2)
     for _ in range(count):
         list(evolution.step())
         yield evolution

@@ -1,8 +1,7 @@
 """Evolution that escapes local optima, after Araújo, Mesquita and Pedroza.
 
 `run` looks for a machine that fits every observation; `strategy.evolving` drives the same
-evolution under noise.
-docs/evolution.md describes the setups and each choice that the paper leaves open.
+evolution under noise. docs/evolution.md describes the setups and what the paper leaves open.
 """
 
 import math

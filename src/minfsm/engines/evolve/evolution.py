@@ -31,10 +31,10 @@ class Evolution:
         self.earlier_evaluations = 0
         self.best_hits = 0
         self.improved_at = 0
+        self.escapes: list[int] = []
         # [generation, value], wherever the value changes.
         self.curve: list[list[float]] = []
         self.sizes: list[list[int]] = []
-        self.escapes: list[int] = []
         size = min(size, self.cases.nodes)
         if not self._affordable(size):
             raise InputError(
