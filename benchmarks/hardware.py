@@ -5,6 +5,7 @@ import csv
 import json
 import random
 import re
+import resource
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -48,7 +49,11 @@ def compare(tables: dict[Path, int | None], memin: list[str] | None, each: bool)
         results["MeMin"] = [run_memin(memin, table) for table in tables]
     if each:
         rows = (
-            [table.stem, known, *(f"{n} in {format_seconds(run.seconds)}" for run, n in outcomes)]
+            [
+                table.stem,
+                known or "",
+                *(f"{n} in {format_seconds(run.seconds)}" for run, n in outcomes),
+            ]
             for (table, known), *outcomes in zip(tables.items(), *results.values(), strict=True)
         )
         print_table(["machine", "published", *results], rows)
@@ -132,6 +137,8 @@ def main() -> None:
     parser.add_argument("--each", action="store_true", help="a row for each table")
     arguments = parser.parse_args()
     memin = find_peer("MeMin", arguments.memin)
+    # MeMin recurses deeply on large tables, and would overflow the usual stack.
+    resource.setrlimit(resource.RLIMIT_STACK, [resource.getrlimit(resource.RLIMIT_STACK)[1]] * 2)
     if arguments.corpus:
         print("MCNC tables\n")
         tables = list(mcnc_tables(arguments.corpus).items())

@@ -95,8 +95,9 @@ class Conflicts:
                     other = i64(self.first_speaking[i64(cube)])
                     while other != _NONE:
                         self.work += 1
-                        if are_disjoint(ours, self.output[other]):
-                            self._mark(state, i64(self.source[other]))
+                        source = i64(self.source[other])
+                        if not self._has(state, source) and are_disjoint(ours, self.output[other]):
+                            self._mark(state, source)
                         other = i64(self.next_speaking[other])
 
     def _mark_predecessors(self, state: i64) -> None:
@@ -113,25 +114,29 @@ class Conflicts:
             following[index] = first[i64(self.cube_of[index])]
             first[i64(self.cube_of[index])] = i32(index)
         for index in self.entering[state]:
+            source = i64(self.source[index])
             for cube in self._overlapping(index):
                 other = i64(first[i64(cube)])
                 while other != _NONE:
                     self.work += 1
-                    self._mark(i64(self.source[index]), i64(self.source[other]))
+                    if not self._has(source, i64(self.source[other])):
+                        self._mark(source, i64(self.source[other]))
                     other = i64(following[other])
         for index in listed:
             first[i64(self.cube_of[index])] = _NONE
         self.work += self.words + len(listed)
 
+    def _has(self, state: i64, other: i64) -> bool:
+        return self.rows[state * self.words + (other >> 6)] >> u64(other & 63) & 1 != 0
+
     def _mark(self, state: i64, other: i64) -> None:
-        """One half of a conflict. Every rule is symmetric, so the other half follows."""
+        """One half of a new conflict. Every rule is symmetric, so the other half follows."""
         at = state * self.words + (other >> 6)
-        if not self.rows[at] & bit(other):
-            self.rows[at] |= bit(other)
-            self.fresh[at] |= bit(other)
-            if not self.is_waiting[state]:
-                self.is_waiting[state] = True
-                self.waiting.append(state)
+        self.rows[at] |= bit(other)
+        self.fresh[at] |= bit(other)
+        if not self.is_waiting[state]:
+            self.is_waiting[state] = True
+            self.waiting.append(state)
 
     def _overlapping(self, index: int) -> vec[i32]:
         """The cubes that share an input with a transition."""
