@@ -1,7 +1,8 @@
 """The explicit and implicit engines, beyond the suite that every engine passes."""
 
 import json
-import threading
+import subprocess
+import sys
 from math import factorial
 
 import oracle
@@ -139,13 +140,18 @@ def test_the_memory_cap_leaves_bounds_and_says_why():
     assert any("memory cap of 4 MB" in note for note in result.notes)
 
 
-def test_the_diagram_thread_ends_after_the_time_limit():
-    traces = generate.random_walks(generate.rooms(4), 20, 30)
-    assert minfsm.infer(traces, engine="implicit", time_limit=0.3).status == "consistent"
-    for thread in threading.enumerate():
-        if thread.name == "minfsm implicit":
-            thread.join(60)
-            assert not thread.is_alive()
+def test_the_process_ends_cleanly_after_stopping_within_an_operation():
+    script = """
+import minfsm, signal
+traces = minfsm.generate.random_walks(minfsm.generate.rooms(4), 20, 30)
+def interrupt(progress):
+    if progress.seconds > 0.5:
+        signal.raise_signal(signal.SIGINT)
+options = {"parameters": {"simulation": False}, "progress": interrupt}
+print(minfsm.infer(traces, engine="implicit", **options).status)
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "consistent\n", "")
 
 
 def test_a_count_of_thousands_of_digits_survives_json():

@@ -1,7 +1,8 @@
 """Running diagram operations beside the thread that watches the clock.
 
-One operation can take many seconds, cannot be interrupted, and recurses once per variable. oxidd
-releases the GIL, so it gets a thread with a deep stack, which is left to end by itself.
+An operation can take seconds, cannot be interrupted, and recurses once per variable. oxidd
+releases the GIL, so it gets a thread with a deep stack, which is left to end by itself. That must
+be no daemon thread: oxidd crashes if it returns to an interpreter that is shutting down.
 """
 
 import threading
@@ -30,7 +31,7 @@ def in_background(
 
     usual = threading.stack_size(_STACK_BYTES)
     try:
-        threading.Thread(target=work, name="minfsm implicit", daemon=True).start()
+        threading.Thread(target=work, name="minfsm implicit").start()
     finally:
         threading.stack_size(usual)
     while not wait([outcome], _PAUSE_MICROSECONDS / 1e6).done:

@@ -15,7 +15,7 @@ class Settings(NamedTuple):
     clique: bool = True
     """Preassign the clique, and restrict each node to its allowed states (Figure 3.9)."""
     degree_order: bool = True
-    """Order the variables by degree in the incompatibility graph, not breadth-first."""
+    """Order the variables by degree in the incompatibility graph, not as they are processed."""
     simulation: bool = True
     """Discard mappings by implicit simulation (Figure 3.10) when the diagram grows."""
     simulate_above: int = 1_000
