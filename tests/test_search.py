@@ -39,7 +39,7 @@ def expected(sample, size):
 @pytest.fixture
 def tiny_cases(monkeypatch):
     monkeypatch.setattr(sizes, "_FIRST_BUDGET", 1)
-    monkeypatch.setattr(openings, "_LEAST_RACED", 0)
+    monkeypatch.setattr(openings, "_FIRST_RACE", 1)
     monkeypatch.setattr(sweep, "SLICE", 1)
 
 

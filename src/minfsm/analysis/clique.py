@@ -6,6 +6,7 @@ clique buys twice the effort that it took to find; effort is counted, not clocke
 
 from typing import Final
 
+from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u64
 
@@ -15,16 +16,21 @@ from minfsm.analysis.incompatibility import Incompatibility
 _LEAST_BUDGET: Final = 20_000
 
 
-def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET) -> vec[i32]:
-    """Nodes that are incompatible in pairs. The budget is in words of bit set."""
-    return clique_in(graph.rows, graph.size, least_budget)
+def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET, variant: i64 = 0) -> vec[i32]:
+    """Nodes that are incompatible in pairs. The budget is in words of bit set.
+
+    Each `variant` but 0 shakes the order of the nodes, to find another clique.
+    """
+    return clique_in(graph.rows, graph.size, least_budget, variant)
 
 
-def clique_in(rows: vec[u64], size: i64, least_budget: i64 = _LEAST_BUDGET) -> vec[i32]:
+def clique_in(rows: vec[u64], size: i64, least_budget: i64 = _LEAST_BUDGET, variant: i64 = 0) -> vec[i32]:
     """The same for any graph whose rows are laid out like the incompatibility graph's."""
     words = (size + 63) >> 6
     degrees = [-int(count_row(rows, node, words)) for node in range(size)]
-    by_degree = vec[i32](sorted(range(len(degrees)), key=degrees.__getitem__))
+    random = Random(variant)
+    keys = [degree * (1.0 + random.random() if variant else 1.0) for degree in degrees]
+    by_degree = vec[i32](sorted(range(len(keys)), key=keys.__getitem__))
     deepest = i64(2 - min(degrees))
     # At each depth: the nodes joined to every chosen one, how many, and the next rank to try.
     candidates = vec[u64]([0] * (deepest * words))

@@ -64,6 +64,8 @@ class Part:
 
         It stops once the part has `most` nodes. True if it grew: `tree` is then numbered anew.
         """
+        if self.tree is self.whole:
+            return False
         before = len(self.included)
         for wanted in nodes:
             if len(self.included) >= most:
@@ -105,12 +107,14 @@ class Part:
         return self._run(successor, len(number), most_misfits)
 
     def _run(self, successor: vec[i32], states: i64, most_misfits: i64) -> Trial:
-        whole = self.whole
+        whole, outputs = self.whole, self.whole.outputs
         inputs = len(whole.inputs.symbols)
         trial = Trial(whole.size)
         state_of = trial.state_of
         output = vec[i32]([UNKNOWN] * (len(successor) + states))
+        # The last node to add to each slot's output, and for each such node the one before it.
         witness = vec[i32]([ROOT] * len(output))
+        earlier: dict[int, int] = {}
         for node in range(whole.size):
             state: i64 = 0
             slot: i64 = 0
@@ -125,14 +129,18 @@ class Part:
                 state = i64(successor[move])
                 slot = move if whole.mealy else state
             if output[slot] != whole.output[node]:
-                joined = whole.outputs.join(i64(output[slot]), i64(whole.output[node]))
+                joined = outputs.join(i64(output[slot]), i64(whole.output[node]))
                 if joined == CLASH:
-                    trial.misfits = append(append(trial.misfits, i32(node)), witness[slot])
+                    other = i64(witness[slot])
+                    while outputs.join(i64(whole.output[other]), i64(whole.output[node])) != CLASH:
+                        other = earlier[other]
+                    trial.misfits = append(append(trial.misfits, i32(node)), i32(other))
                     if len(trial.misfits) >= 2 * most_misfits:
                         break
                     continue
                 if joined != i64(output[slot]):
                     output[slot] = i32(joined)
+                    earlier[node] = witness[slot]
                     witness[slot] = i32(node)
             state_of[node] = i32(state)
         return trial

@@ -14,17 +14,14 @@ from minfsm.core.traces import Traces
 from minfsm.core.wording import counted
 from minfsm.engines import merge, search
 from minfsm.strategy.clock import Clock
-from minfsm.strategy.portfolio import portfolio
+from minfsm.strategy.portfolio import portfolio, with_fallback
 from minfsm.strategy.workers import LocalPool
 
 
 def solve(traces: Traces, options: Options, clock: Clock) -> Result:
     task = Task(build_tree(traces), options, traces)
-    if options.engine in ("explicit", "implicit"):
-        in_time = _run_with_fallback(task, clock)
-    else:
-        with closing(_open_pool(task)) as pool:
-            in_time = clock.run(_plan(task, pool), task)
+    with closing(_open_pool(task)) as pool:
+        in_time = clock.run(_plan(task, pool), task)
     if task.smallest is None and options.engine != "evolve":
         clock.run(merge.greedy(task), task)
     if not (in_time or task.finished):
@@ -36,18 +33,11 @@ def _plan(task: Task, pool: Pool) -> Work:
     engine = task.options.engine
     if engine in ("merge", "evolve"):
         return _engine(engine, task)
+    if engine in ("explicit", "implicit"):
+        return with_fallback(task, _engine(engine, task), merge.greedy)
     if engine == "sat":
         return portfolio(task, merge.run(task), _engine("sat", task))
     return portfolio(task, merge.run(task), search.run(task, pool))
-
-
-def _run_with_fallback(task: Task, clock: Clock) -> bool:
-    """The paper's engines find their own machine; a greedy one stands in only if they do not."""
-    fallback = Task(task.tree, task.options)
-    clock.run(merge.greedy(fallback), fallback, share=0.25)
-    in_time = clock.run(_engine(task.options.engine, task), task)
-    task.smallest = task.smallest or fallback.smallest
-    return in_time
 
 
 def _engine(name: str, task: Task) -> Work:

@@ -16,7 +16,7 @@ from minfsm.engines.search.branching import Brancher
 from minfsm.engines.search.case import Case, Outcome, Split
 from minfsm.engines.search.hypothesis import Hypothesis
 
-_OPERATIONS_PER_MICROSECOND: Final = 400
+_OPERATIONS_PER_MICROSECOND: Final = 330
 # An unfinished case sheds this many of its shallowest splits, as cases of their own.
 _SHED: Final = 2
 _MOST_BUDGET: Final = 250_000

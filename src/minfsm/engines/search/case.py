@@ -47,6 +47,6 @@ class Outcome(NamedTuple):
 
 def whole_case(size: int, seeds: list[int], tactic: Tactic, budget: int = 0) -> Case:
     """All machines of a size. The seeds, which must be incompatible in pairs, start out red."""
-    splits = [Split(node, index + 1, index + 1) for index, node in enumerate(seeds)]
-    splits[-1] = splits[-1]._replace(first=len(seeds) - 1)
+    splits = [Split(node, index + 1, index + 1) for index, node in enumerate(seeds[:size])]
+    splits[-1] = splits[-1]._replace(first=len(splits) - 1)
     return Case(size, tuple(splits), tactic, budget)

@@ -31,10 +31,10 @@ class Hypothesis:
         self.first_children = graph.first_children
         self.words: i64 = graph.words
         # All that undo restores is in `cells`: the classes' sets, then these four regions.
-        # The set of nodes that no longer name a class:
-        self.absorbed_at: i64 = tree.size * graph.words
+        # The set of nodes in an open class that another names, and some whose class turned red:
+        self.unnamed_at: i64 = tree.size * graph.words
         # The set of classes that are not red:
-        self.open_at: i64 = self.absorbed_at + graph.words
+        self.open_at: i64 = self.unnamed_at + graph.words
         # How many steps of the traces reach each class:
         self.weight_at: i64 = self.open_at + graph.words
         # The edges into a class, as a list that starts with the edge of the same number:
@@ -50,9 +50,10 @@ class Hypothesis:
         # Pairs of cell and old value.
         self.trail = vec[u64]([0] * 2048)
         self.mark: i64 = 0
-        # Triples of class, word, and the bits that its predecessors have not heard of.
+        # Triples of class, word, and that word as the class's predecessors last heard of it.
         self.news = vec[u64]([0] * 768)
         self.news_end: i64 = 0
+        self.queued = vec[bool]([False] * len(rows))
         self.work: i64 = 0
 
     def can_join(self, red: i64, node: i64) -> bool:
@@ -68,12 +69,8 @@ class Hypothesis:
         for at in range(start, end, 3):
             if trail[at] == ABSORBED:
                 other = i64(trail[at + 1])
-                self._flip(self.open_at, other)
-                self._flip(self.absorbed_at, other)
-        for at in range(start, end, 3):
-            if trail[at] == ABSORBED:
-                other = i64(trail[at + 1])
                 kept = folding.find(other)
+                self._flip(self.open_at, other)
                 if folding.red_index[kept] == NONE:
                     self._join_open(kept, other)
                 else:
@@ -110,6 +107,7 @@ class Hypothesis:
         """Two open classes meet only because their parents did, so predecessors learn nothing."""
         words, cells, reds = self.words, self.cells, self.folding.reds
         self.work += words + self.folding.red_count
+        self._flip(self.unnamed_at, other)
         weight = self.weight_at
         self._set(weight + kept, cells[weight + kept] + cells[weight + other])
         for word in range(words):
@@ -128,7 +126,8 @@ class Hypothesis:
         folding, words, cells = self.folding, self.words, self.cells
         self.work += words
         for word in range(words):
-            self._separate(red, word, cells[other * words + word])
+            if cells[other * words + word] & ~cells[red * words + word]:
+                self._separate(red, word, cells[other * words + word])
         if other == ROOT:
             return
         source = folding.find(i64(self.parent[other]))
@@ -137,65 +136,80 @@ class Hypothesis:
         # The edge into the absorbed class survives, and now leads to the red one.
         self._set(self.next_incoming_at + other, cells[self.next_incoming_at + red])
         self._set(self.next_incoming_at + red, u64(other))
+        entered = i64(self.input[other]) * words
         for word in range(words):
-            self._tell(source, other, word, cells[red * words + word])
+            self._tell(source, word, cells[red * words + word] & self.entered_by[entered + word])
         for index in range(folding.red_count):
-            if i64(folding.reds[index]) != red:
-                self._separate(i64(folding.reds[index]), other >> 6, bit(other))
+            rival = i64(folding.reds[index])
+            if rival != red and self.can_join(rival, other):
+                self._separate(rival, other >> 6, bit(other))
 
     def _spread(self) -> None:
-        folding = self.folding
+        """Pass each set's new bits on to the predecessors, until there are none."""
+        folding, cells, queued, parent = self.folding, self.cells, self.queued, self.parent
         at: i64 = 0
         while at < self.news_end:
-            edge, word, nodes = i64(self.news[at]), i64(self.news[at + 1]), self.news[at + 2]
+            edge, word = i64(self.news[at]), i64(self.news[at + 1])
+            cell = edge * self.words + word
+            nodes = cells[cell] & ~self.news[at + 2]
             at += 3
-            if folding.red_index[edge] != NONE:
+            if nodes & cells[self.unnamed_at + word] and folding.red_index[edge] != NONE:
                 self._name_classes(edge, word, nodes)
+                nodes = cells[cell] & ~self.news[at - 1]
+            queued[cell] = False
             while True:
                 if edge != ROOT:
-                    self._tell(folding.find(i64(self.parent[edge])), edge, word, nodes)
-                edge = i64(self.cells[self.next_incoming_at + edge])
+                    entered = nodes & self.entered_by[i64(self.input[edge]) * self.words + word]
+                    if entered:
+                        self._tell(folding.find(i64(parent[edge])), word, entered)
+                edge = i64(cells[self.next_incoming_at + edge])
                 if edge == _END:
                     break
+        self.work += 3 * at
         self.news_end = 0
 
     def _name_classes(self, red: i64, word: i64, nodes: u64) -> None:
         """A red class that is apart from a node is apart from that node's class."""
-        nodes &= self.cells[self.absorbed_at + word]
+        nodes &= self.cells[self.unnamed_at + word]
         while nodes:
-            named = self.folding.find(word * 64 + lowest_bit(nodes))
-            self._separate(red, named >> 6, bit(named))
+            node = word * 64 + lowest_bit(nodes)
+            named = self.folding.find(node)
+            if self.folding.red_index[named] != NONE:
+                self._flip(self.unnamed_at, node)
+            elif self.can_join(red, named):
+                self._separate(red, named >> 6, bit(named))
             nodes &= nodes - 1
             self.work += 4
 
-    def _tell(self, source: i64, edge: i64, word: i64, nodes: u64) -> None:
-        """The edge's target is apart from these nodes, so its source is from their parents."""
-        self.work += 8
-        nodes &= self.entered_by[i64(self.input[edge]) * self.words + word]
-        first = nodes & self.first_children[word]
-        self._separate(source, word, first >> 1)
+    def _tell(self, source: i64, word: i64, children: u64) -> None:
+        """The source's successor is apart from these nodes, so it is apart from their parents."""
+        first = children & self.first_children[word]
+        if (first >> 1) & ~self.cells[source * self.words + word]:
+            self._separate(source, word, first >> 1)
         if first & 1:
             self._separate(source, word - 1, bit(63))
-        nodes ^= first
-        while nodes:
-            parent = i64(self.parent[word * 64 + lowest_bit(nodes)])
+        children ^= first
+        while children:
+            parent = i64(self.parent[word * 64 + lowest_bit(children)])
             self._separate(source, parent >> 6, bit(parent))
-            nodes &= nodes - 1
+            children &= children - 1
             self.work += 3
 
     def _separate(self, state: i64, word: i64, nodes: u64) -> None:
-        cell = state * self.words + word
-        if nodes & ~self.cells[cell]:
-            self._announce(state, word, nodes & ~self.cells[cell])
-
-    def _announce(self, state: i64, word: i64, nodes: u64) -> None:
-        cell = state * self.words + word
-        self._set(cell, self.cells[cell] | nodes)
+        cells, cell = self.cells, state * self.words + word
+        old = cells[cell]
+        if not nodes & ~old:
+            return
+        if self.queued[cell]:
+            cells[cell] = old | nodes
+            return
+        self.queued[cell] = True
+        self._set(cell, old | nodes)
         at = self.news_end
         if at == len(self.news):
             self.news = extend(self.news, self.news[:])
         news = self.news
-        news[at], news[at + 1], news[at + 2] = u64(state), u64(word), nodes
+        news[at], news[at + 1], news[at + 2] = u64(state), u64(word), old
         self.news_end = at + 3
 
     def _flip(self, region: i64, node: i64) -> None:

@@ -27,7 +27,7 @@ _MOST_PART_NODES = 16_384
 _MISFITS_PER_TRIAL = 8
 _FIRST_REACH = 128
 _REJECTIONS_PER_REACH = 32
-_FIRST_BUDGET = 20_000
+_FIRST_BUDGET = 4_000
 
 
 def run(task: Task, pool: Pool | None = None) -> Work:
@@ -70,11 +70,8 @@ class Search:
             self.complete = True
             if size < len(self.clique):
                 return
-            yield from self._openings.race()
             if not (yield from self._sweep(size, every)):
                 return
-            self._prepare()
-            yield self.setup_work
 
     def refutation(self, size: int) -> Generator[int, None, "vec[i32] | None"]:
         """Work that ends with the splits that rule a size out, or None if a machine exists.
@@ -84,11 +81,9 @@ class Search:
         of the whole tree. An option that leads to no split fails at once.
         """
         seeds, tactic = self._openings.best.seeds, self._openings.best.tactic
-        case = whole_case(
-            size, self.clique[: size + 1] if size < len(self.clique) else seeds, tactic
-        )
+        case = whole_case(size, self.clique if size < len(self.clique) else seeds, tactic)
         backtracker = Backtracker(self.graph, case, logging=True)
-        while size >= len(self.clique) and not backtracker.stopped:
+        while not backtracker.stopped:
             backtracker.advance(backtracker.work + SLICE)
             yield SLICE
         log = backtracker.log
@@ -104,7 +99,7 @@ class Search:
         self._openings = Openings(self.graph, self.clique)
 
     def _sweep(self, size: int, every: bool) -> Generator["vec[i32] | int", None, bool]:
-        """Returns True if it stopped because the part grew."""
+        """Returns True if it must begin again, on a larger part or from a better opening."""
         opening = self._openings.best
         case = whole_case(size, opening.seeds, opening.tactic, _FIRST_BUDGET)
         work = rejections = found = 0
@@ -112,7 +107,8 @@ class Search:
             for event in events:
                 if isinstance(event, int):
                     work += event
-                    yield event
+                    if (yield from self._openings.spend(event)) and not found:
+                        return True
                     continue
                 opening.tactic = event.tactic
                 if event.mapping is None:
@@ -129,8 +125,10 @@ class Search:
                 if trial.misfits or every:
                     wanted = [*trial.misfits, *trial.guesses]
                     if self.part.grow(wanted, self._reach, _MOST_PART_NODES):
+                        self._prepare()
+                        yield self.setup_work
                         return True
                     self.complete &= not trial.guesses
         if not found:
-            self._openings.refuted(size, work)
+            self._openings.refuted(size, opening, work)
         return False
