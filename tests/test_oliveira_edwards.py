@@ -168,7 +168,7 @@ def test_a_count_of_thousands_of_digits_survives_json():
         ("implicit", {"memory_mb": 0}, "memory_mb must be a whole number"),
         ("implicit", {"memory_mb": True}, "memory_mb must be a whole number"),
         ("implicit", {"clique": "no"}, "clique must be true or false"),
-        ("explicit", {"clique": False}, "no parameters"),
+        ("explicit", {"clique": False}, "no setting 'clique'"),
     ],
 )
 def test_bad_parameters_are_refused(engine, parameters, message):

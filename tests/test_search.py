@@ -1,4 +1,4 @@
-"""The search's pruning, its cases and its growing part, against brute force and the other engines."""
+"""The search's pruning, cases and growing part, against brute force and the other engines."""
 
 import itertools
 import random

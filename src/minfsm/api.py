@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from minfsm.analysis.replay import replay
 from minfsm.core.kinds import Kind
 from minfsm.core.options import Options
 from minfsm.core.result import Result
@@ -53,7 +54,16 @@ def _infer(traces: Traces, options: Options, clock: Clock) -> Result:
 
         result = with_alternatives(result, traces, options, clock)
     if options.complete is not None:
-        from minfsm.strategy.completing import completed
-
-        result = completed(result, traces, options.complete)
+        result = _completed(result, traces, options.complete)
     return result
+
+
+def _completed(result: Result, traces: Traces, how: str) -> Result:
+    from minfsm.analysis.completion import complete
+
+    machine = complete(result.machine, how)
+    if machine.states > result.states:
+        note = f"One state is the added sink. Without it: {result.verdict}."
+        status = "consistent" if result.status == "minimal" else result.status
+        result = replace(result, status=status, notes=(*result.notes, note))
+    return replace(result, machine=machine, support=replay(machine, traces).support)

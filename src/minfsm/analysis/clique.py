@@ -16,7 +16,9 @@ from minfsm.analysis.incompatibility import Incompatibility
 _LEAST_BUDGET: Final = 20_000
 
 
-def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET, variant: i64 = 0) -> vec[i32]:
+def large_clique(
+    graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET, variant: i64 = 0
+) -> vec[i32]:
     """Nodes that are incompatible in pairs. The budget is in words of bit set.
 
     Each `variant` but 0 shakes the order of the nodes, to find another clique.
@@ -24,7 +26,9 @@ def large_clique(graph: Incompatibility, least_budget: i64 = _LEAST_BUDGET, vari
     return clique_in(graph.rows, graph.size, least_budget, variant)
 
 
-def clique_in(rows: vec[u64], size: i64, least_budget: i64 = _LEAST_BUDGET, variant: i64 = 0) -> vec[i32]:
+def clique_in(
+    rows: vec[u64], size: i64, least_budget: i64 = _LEAST_BUDGET, variant: i64 = 0
+) -> vec[i32]:
     """The same for any graph whose rows are laid out like the incompatibility graph's."""
     words = (size + 63) >> 6
     degrees = [-int(count_row(rows, node, words)) for node in range(size)]

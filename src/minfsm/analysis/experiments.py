@@ -19,13 +19,15 @@ from minfsm.core.kinds import Output
 from minfsm.core.machine import Machine
 from minfsm.core.tree import NONE, ROOT, PrefixTree
 
-_WORDS = 3
+# Few words a round take the fewest steps in all, since each round knows more than the last.
+_MOST_DISPUTING_WORDS = 2
+_LEAST_WORDS = 2
 _MOST_CANDIDATES = 48
 # Passages are as long as keeps those from one state below this number.
 _PASSAGES_PER_STATE = 64
 # Against 1 for a bit of information about the candidates; each further input multiplies it.
-_NEW_PASSAGE = 1.0
-_LONGER_PASSAGE = 0.7
+_NEW_PASSAGE = 0.3
+_LONGER_PASSAGE = 0.45
 # Starting a trace is counted as this many steps.
 _RESET_COST = 3
 # A word is one of a few promising starts, extended by a beam search.
@@ -63,9 +65,11 @@ def suggest(machines: Sequence[Machine], tree: PrefixTree) -> tuple[tuple[str, .
     if not tree.inputs.symbols:
         return ()
     planner = _Planner(machines, tree)
-    for words_to_come in reversed(range(_WORDS)):
-        starts = list(islice(planner.disputed(), _STARTS)) if words_to_come else []
-        planner.add_best(starts or planner.least_seen())
+    for _ in range(_MOST_DISPUTING_WORDS):
+        if starts := list(islice(planner.disputed(), _STARTS)):
+            planner.add_best(starts)
+    for _ in range(max(1, _LEAST_WORDS - len(planner.words))):
+        planner.add_best(planner.least_seen())
     return tuple(tuple(tree.inputs.symbols[code] for code in word) for word in planner.words)
 
 
@@ -97,10 +101,14 @@ class _Planner:
 
     def least_seen(self) -> list[Sequence[str]]:
         """Words that end in the transitions with the least data, missing ones first."""
-        states, symbols = self._machine.states, self._tree.inputs.symbols
+        tree, states, symbols = self._tree, self._machine.states, self._tree.inputs.symbols
         moves = islice(product(range(states), range(len(symbols))), _MOST_TRANSITIONS_RANKED)
         rare = nsmallest(_STARTS, moves, lambda m: self._seen[(states + m[0]) * self._base + m[1]])
-        return [[*self._tree.word(self._names[state]), symbols[code]] for state, code in rare]
+        starts = [(self._names[state], code) for state, code in rare]
+        # A shortest word that is not yet recorded is among them, so one always promises something.
+        steps = product(map(int, tree.breadth_first()[:_NODES_SAMPLED]), self._inputs)
+        starts += islice((step for step in steps if tree.child(*step) == NONE), 1)
+        return [[*tree.word(node), symbols[code]] for node, code in starts]
 
     def add_best(self, starts: list[Sequence[str]]) -> None:
         beam = [self._walk(start) for start in dict.fromkeys(map(tuple, starts))]

@@ -8,7 +8,7 @@ them fails. Any two classes may be folded, wherever they lie in the tree.
 
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
 from minfsm.core.alphabet import CLASH, UNKNOWN
@@ -22,6 +22,8 @@ PROMOTED: Final = 3  # the class turned red; `detail` is 1 if it was given a row
 
 # Up to this many inputs every class has a row. Beyond it only red and busy ones do.
 _NARROW: Final = 4
+# Stacks grow by this, so that memory they never use is never touched.
+_ROOM: Final = vec[i32]([0] * 192)
 
 
 @final
@@ -37,7 +39,7 @@ class Folding:
         # A slot is an edge in a Mealy tree, and a class otherwise.
         self.output = tree.output[:]
         self.red_index = vec[i32]([NONE] * tree.size)
-        self.reds = vec[i32]([NONE] * tree.size)
+        self.reds = vec[i32]()
         self.red_count: i64 = 0
         # Where a class's edges stand in `table`, by input; NONE if they must be searched for.
         self.row = vec[i32]([NONE] * tree.size)
@@ -76,6 +78,8 @@ class Folding:
         if self.row[state] == NONE:
             self._give_row(state)
         self.red_index[state] = i32(self.red_count)
+        if self.red_count == len(self.reds):
+            self.reds = extend(self.reds, _ROOM)
         self.reds[self.red_count] = i32(state)
         self.red_count += 1
 
@@ -105,7 +109,7 @@ class Folding:
                         return False
                     else:
                         if waiting == len(self.pending):
-                            self.pending = _doubled(self.pending)
+                            self.pending = extend(self.pending, _ROOM)
                         self.pending[waiting] = i32(twin)
                         self.pending[waiting + 1] = i32(edge)
                         waiting += 2
@@ -173,7 +177,7 @@ class Folding:
     def _record(self, change: i32, node: i64, detail: i64) -> None:
         at = self.mark
         if at == len(self.trail):
-            self.trail = _doubled(self.trail)
+            self.trail = extend(self.trail, _ROOM)
         self.trail[at] = change
         self.trail[at + 1] = i32(node)
         self.trail[at + 2] = i32(detail)
@@ -199,10 +203,3 @@ class Folding:
         while edge != NONE:
             self.table[row + i64(self.input[edge])] = i32(edge)
             edge = i64(self.next_edge[edge])
-
-
-def _doubled(values: vec[i32]) -> vec[i32]:
-    larger = vec[i32]([0] * (2 * len(values)))
-    for index in range(len(values)):
-        larger[index] = values[index]
-    return larger

@@ -39,6 +39,16 @@ class Replay:
         wrong = self.mismatches + self.unknowns
         return 1.0 - wrong / self.observations if self.observations else 1.0
 
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "observations": self.observations,
+            "mismatches": self.mismatches,
+            "unknowns": self.unknowns,
+            "accuracy": self.accuracy,
+            "first_mismatches": [each._asdict() for each in self.first_mismatches],
+            "first_unknowns": [each._asdict() for each in self.first_unknowns],
+        }
+
 
 def replay(machine: Machine, traces: Traces, keep: int = 10) -> Replay:
     """Count what the machine gets wrong, and locate the first `keep` of each sort."""

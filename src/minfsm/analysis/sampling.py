@@ -59,7 +59,9 @@ class Part:
                 child = i64(whole.next_sibling[child])
         self._cut()
 
-    def grow(self, nodes: Iterable[i32], reach: i64, most: i64 = 2**31) -> bool:
+    def grow(
+        self, nodes: Iterable[i32], reach: i64, most: i64 = 2**31, steps_after: i64 = _STEPS_AFTER
+    ) -> bool:
         """Add these nodes of the whole tree, each with up to `reach` steps before it.
 
         It stops once the part has `most` nodes. True if it grew: `tree` is then numbered anew.
@@ -77,7 +79,7 @@ class Part:
                 node = i64(self.whole.parent[node])
                 steps -= 1
             node = i64(self.whole.first_child[i64(wanted)])
-            steps = _STEPS_AFTER
+            steps = steps_after
             while node != NONE and steps > 0:
                 self.included.add(node)
                 node = i64(self.whole.first_child[node])

@@ -20,8 +20,13 @@ class Task:
         self.traces = traces
         self.options = options
         self.lower = 1
+        # The nodes whose outputs set apart the members of a clique, if that gave the bound.
+        self.witnesses: list[int] = []
         self.smallest: Quotient | None = None
         self.preferred: Quotient | None = None
+        # Once more work has stopped improving `preferred`: its description length, as a share
+        # of that of a plain list of the observations.
+        self.brevity = 1.0
         self.stats: dict[str, Any] = {}
         self.notes: list[str] = []
         # A few words for the progress line.
@@ -36,6 +41,16 @@ class Task:
     def finished(self) -> bool:
         """Whether the minimum is known, or known to be above `max_states`."""
         return self.lower >= self.upper or self.lower > (self.options.max_states or self.lower)
+
+    @property
+    def answer(self) -> Quotient | None:
+        """The machine to report: a smallest one once that is proven, else the best predictor."""
+        cap = self.options.max_states or self.tree.size
+        if self.preferred and self.preferred.states <= min(
+            self.upper if self.finished else cap, cap
+        ):
+            return self.preferred
+        return self.smallest if self.upper <= cap else None
 
     def offer(self, state_of: "vec[i32]", preferred: bool = False) -> None:
         """Hand in a node-to-state mapping, which is checked and kept, so do not reuse it.

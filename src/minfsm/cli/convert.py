@@ -2,9 +2,11 @@
 
 import click
 
+from minfsm.analysis.completion import complete
 from minfsm.cli.machine_options import machine_kind_option
 from minfsm.cli.summary import headline
 from minfsm.core.kinds import Kind
+from minfsm.core.options import COMPLETIONS
 from minfsm.formats.machine_files import check_destination, read_machine, write_machines
 
 
@@ -13,8 +15,9 @@ from minfsm.formats.machine_files import check_destination, read_machine, write_
 @click.option(
     "-o", "destinations", metavar="FILE", multiple=True, required=True, help="Save, by extension."
 )
+@click.option("--complete", "how", type=click.Choice(COMPLETIONS), help="Fill in what is absent.")
 @machine_kind_option
-def command(file: str, destinations: tuple[str, ...], kind: Kind | None) -> None:
+def command(file: str, destinations: tuple[str, ...], how: str | None, kind: Kind | None) -> None:
     """Save MACHINE in the format that each FILE's name ends with.
 
     \b
@@ -37,5 +40,7 @@ def command(file: str, destinations: tuple[str, ...], kind: Kind | None) -> None
     for destination in destinations:
         check_destination(destination)
     machine = read_machine(file, kind)
+    if how is not None:
+        machine = complete(machine, how)
     write_machines(machine, destinations)
     click.echo(f"{headline(machine)}. Wrote {', '.join(destinations)}.", err=True)

@@ -6,11 +6,12 @@ import textwrap
 from collections.abc import Sequence
 from unicodedata import combining, east_asian_width
 
+from minfsm.analysis.replay import Replay
 from minfsm.core.kinds import KIND_NAMES, Output
 from minfsm.core.machine import Machine
 from minfsm.core.result import Result
 from minfsm.core.traces import Traces
-from minfsm.core.wording import counted, show_output, show_symbol, show_word
+from minfsm.core.wording import counted, show_output, show_share, show_symbol, show_word
 from minfsm.formats.findings import clip, column_legend, describe_suspect, findings, what_was_read
 
 _PIPE_WIDTH = 100
@@ -35,6 +36,21 @@ def describe_result(result: Result) -> str:
         "\n".join(map(_wrap, findings(result))),
         _listing("Suspect observations:", suspects, result.mismatches),
         _listing("Record these inputs next:", words, len(result.suggestions)),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def describe_replay(report: Replay) -> str:
+    verdict = (
+        f"Accuracy {show_share(report.accuracy)} on {counted(report.observations, 'observation')}: "
+        f"{counted(report.mismatches, 'mismatch')}, {report.unknowns:,} unknown."
+    )
+    mismatches = list(map(describe_suspect, report.first_mismatches))
+    unknowns = list(map(describe_suspect, report.first_unknowns))
+    paragraphs = [
+        verdict,
+        _listing("Mismatches:", mismatches, report.mismatches),
+        _listing("Unknown to the machine:", unknowns, report.unknowns),
     ]
     return "\n\n".join(filter(None, paragraphs))
 

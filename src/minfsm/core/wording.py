@@ -34,6 +34,13 @@ def show_word(word: Sequence[str]) -> str:
     return f"{show_word(word[:half])} ... {show_word(word[-half:])} ({len(word):,} inputs)"
 
 
+def show_share(share: float) -> str:
+    """A percentage that is 0% or 100% only if it is exactly that."""
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return f"{min(max(share, 0.0001), 0.9999):.2%}"
+
+
 def counted(count: int, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"

@@ -18,7 +18,6 @@ from minfsm.analysis.bits import bit
 from minfsm.analysis.rising import Attempt, Specification, find_smallest_machine
 from minfsm.analysis.task import Task, Work
 from minfsm.core.alphabet import CLASH, UNKNOWN
-from minfsm.core.errors import InputError
 from minfsm.core.tree import NONE, ROOT
 
 # Every fit reads a row of the graph, so a larger one costs more than it prunes.
@@ -29,8 +28,6 @@ _FITS_PER_MICROSECOND: Final = 20
 
 
 def run(task: Task) -> Work:
-    if task.options.parameters:
-        raise InputError("the explicit engine has no parameters")
     task.stats["fits"] = 0
 
     def find_machine(specification: Specification, size: int) -> Attempt:

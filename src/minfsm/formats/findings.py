@@ -5,7 +5,7 @@ from minfsm.core.errors import place
 from minfsm.core.machine import Machine
 from minfsm.core.result import Mismatch, Result
 from minfsm.core.traces import Traces
-from minfsm.core.wording import counted, show_output, show_symbol
+from minfsm.core.wording import counted, show_output, show_share, show_symbol
 
 _FILES_NAMED = 3
 _COLUMNS_NAMED = 12
@@ -28,12 +28,13 @@ def findings(result: Result) -> list[str]:
     found = [*result.notes, _one_state(result), _support(result)]
     if result.noise_rate is not None:
         found.append(
-            f"Noise rate {result.noise_rate:.2%}, with "
+            f"Noise rate {show_share(result.noise_rate)}, with "
             f"{counted(result.mismatches, 'suspect observation')}."
         )
     if (holdout := result.holdout) is not None:
         found.append(
-            f"Accuracy {holdout.accuracy:.2%} on {counted(holdout.traces, 'held-out trace')}: "
+            f"Accuracy {show_share(holdout.accuracy)} on "
+            f"{counted(holdout.traces, 'held-out trace')}: "
             f"{holdout.mismatches:,} wrong and {holdout.unknowns:,} unknown "
             f"of {counted(holdout.observations, 'observation')}."
         )

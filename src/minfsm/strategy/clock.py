@@ -46,19 +46,27 @@ class Clock:
     def stop_note(self) -> str:
         return "Interrupted." if self.interrupted else "Stopped at the time limit (--time-limit)."
 
-    def run(self, work: Work, task: Bounds, share: float = 1.0) -> bool:
-        """Drive the work for at most a share of the time left. True if it came to its end."""
-        deadline = time.monotonic() + share * self.remaining
+    def run(self, work: Work, task: Bounds) -> bool:
+        """Drive the work while there is time. True if it came to its end."""
         with closing(work):
             for _ in work:
                 now = time.monotonic()
-                if self.interrupted or now >= deadline:
+                if self.interrupted or now >= self.deadline:
                     return False
                 if self._progress and now >= self._next_report:
                     self._next_report = now + _PROGRESS_INTERVAL
                     states = task.upper if task.smallest else None
                     self._progress(Progress(self.elapsed, task.lower, states, task.activity))
         return True
+
+    @contextmanager
+    def sharing(self, share: float) -> Iterator[None]:
+        """Allow only a share of the time left."""
+        deadline, self.deadline = self.deadline, time.monotonic() + share * self.remaining
+        try:
+            yield
+        finally:
+            self.deadline = deadline
 
     @contextmanager
     def catching_interrupt(self) -> Iterator[None]:

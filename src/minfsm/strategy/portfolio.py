@@ -9,23 +9,48 @@ from minfsm.analysis.task import Task, Work
 _HEAD_START = 5_000
 # Beyond this gap between the bounds, a better machine is more likely than a proof.
 _NARROW_GAP = 4
+# From this gap on, once the bounds have had this much work, a proof is out of reach.
+_HOPELESS_GAP = 32
+_FAIR_TRIAL = 2_000_000
 _SMALL_SHARE = 0.15
+_BRIEF, _BEYOND_DOUBT = 0.5, 0.01
+_WORK_PER_SECOND = 2_000_000
+_SETTLED = "Stopped early, as no proof is in reach; --engine search would keep trying."
 
 
-def portfolio(task: Task, finder: Work, prover: Work) -> Work:
-    """Run until the task is finished or neither engine has anything left to try."""
+def portfolio(task: Task, finder: Work, prover: Work, may_settle: bool = False) -> Work:
+    """Run until the task is finished or neither engine has anything left to try.
+
+    With `may_settle`, also stop once the finder is satisfied and a proof is out of reach.
+    """
     used = {finder: 0.0, prover: -float(_HEAD_START)}
+    total = last_rise = 0
     with closing(finder), closing(prover):
         while used and not task.finished:
+            gap, lower, stuck = task.upper - task.lower, task.lower, total - last_rise
+            hopeless = gap >= _HOPELESS_GAP and stuck > _FAIR_TRIAL
+            if may_settle and task.answer and _settled(task, hopeless, stuck):
+                task.notes.append(_SETTLED)
+                return
             lane = min(used, key=used.__getitem__)
             work = next(lane, None)
             if work is None:
                 del used[lane]
-            elif lane is finder and task.upper - task.lower <= _NARROW_GAP:
-                used[lane] += work / _SMALL_SHARE
-            else:
-                used[lane] += work
-            yield work or 0
+                continue
+            outranked = gap <= _NARROW_GAP if lane is finder else hopeless
+            used[lane] += work / _SMALL_SHARE if outranked else work
+            total += work
+            if task.lower > lower:
+                last_rise = total
+            yield work
+
+
+def _settled(task: Task, hopeless: bool, stuck: int) -> bool:
+    if hopeless:
+        return task.brevity < _BRIEF
+    # The machine is beyond doubt, so the gap is real, and each size at least doubles the work.
+    needed = stuck * 2.0 ** min(task.upper - task.lower, _HOPELESS_GAP)
+    return task.brevity < _BEYOND_DOUBT and needed > _WORK_PER_SECOND * task.options.time_limit
 
 
 def with_fallback(task: Task, engine: Work, fallback: Callable[[Task], Work]) -> Work:

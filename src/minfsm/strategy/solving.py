@@ -20,13 +20,18 @@ from minfsm.strategy.workers import LocalPool
 
 def solve(traces: Traces, options: Options, clock: Clock) -> Result:
     task = Task(build_tree(traces), options, traces)
-    with closing(_open_pool(task)) as pool:
-        in_time = clock.run(_plan(task, pool), task)
+    in_time = clock.run(exact_work(task), task)
     if task.smallest is None and options.engine != "evolve":
         clock.run(merge.greedy(task), task)
     if not (in_time or task.finished):
         task.notes.append(clock.stop_note)
     return conclude(task, traces)
+
+
+def exact_work(task: Task) -> Work:
+    """The chosen engine's work, with the workers that it may use."""
+    with closing(_open_pool(task)) as pool:
+        yield from _plan(task, pool)
 
 
 def _plan(task: Task, pool: Pool) -> Work:
@@ -37,7 +42,8 @@ def _plan(task: Task, pool: Pool) -> Work:
         return with_fallback(task, _engine(engine, task), merge.greedy)
     if engine == "sat":
         return portfolio(task, merge.run(task), _engine("sat", task))
-    return portfolio(task, merge.run(task), search.run(task, pool))
+    may_settle = engine == "auto" and not pool.remote
+    return portfolio(task, merge.run(task), search.run(task, pool), may_settle)
 
 
 def _engine(name: str, task: Task) -> Work:
@@ -55,13 +61,9 @@ def _open_pool(task: Task) -> Pool:
 
 def conclude(task: Task, traces: Traces) -> Result:
     """Choose the answer and replay it. This is the only place that says "minimal"."""
-    cap = task.options.max_states or task.tree.size
-    if task.smallest is None or task.upper > cap:
+    if task.answer is None:
         raise _no_machine(task)
-    best = task.smallest
-    if task.preferred and task.preferred.states <= (task.upper if task.finished else cap):
-        best = task.preferred
-    machine = best.machine()
+    machine = task.answer.machine()
     report = replay(machine, traces)
     if not report.fits or task.lower > task.upper:
         raise EngineError("an engine's answer contradicts the traces or another's proof")

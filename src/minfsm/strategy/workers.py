@@ -3,9 +3,11 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -81,7 +83,8 @@ class LocalPool(Pool):
             self._executor = ProcessPoolExecutor(
                 self._workers, initializer=_serve, initargs=(os.getpid(),)
             )
-            self._started = self._executor.submit(os.getpid)
+            with _interrupt_held_back():
+                self._started = self._executor.submit(os.getpid)
         except (OSError, AssertionError, NotImplementedError):
             # No processes to be had, as in a daemon process or a sandbox without semaphores.
             self._executor, self._restarts = None, _MOST_RESTARTS + 1
@@ -98,6 +101,23 @@ class LocalPool(Pool):
         except BrokenExecutor as error:
             future.set_exception(error)
         return future
+
+
+@contextmanager
+def _interrupt_held_back() -> Iterator[None]:
+    """A worker inherits this, so that Ctrl-C cannot reach it while Python is still starting."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # Its first start would let the signal through again.
+    resource_tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _serve(parent: int) -> None:

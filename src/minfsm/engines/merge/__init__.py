@@ -4,13 +4,13 @@ from contextlib import closing
 
 from minfsm.analysis.task import Task, Work
 from minfsm.engines.merge.bound import refute_by_witnesses
-from minfsm.engines.merge.search import Search, exact_search
+from minfsm.engines.merge.search import Search
 
 
 def run(task: Task) -> Work:
     """A first machine at once, then better ones until more effort has stopped helping."""
-    search = exact_search(task)
-    yield from _first_machine(task, search)
+    search = Search(task.tree, task.options.seed, task.offer)
+    yield from _surely_a_machine(task, search, search.first_machine())
     checked = task.tree.size + 1
     with closing(search.improve()) as improving:
         while not task.finished:
@@ -20,18 +20,20 @@ def run(task: Task) -> Work:
                 continue
             work = next(improving, None)
             if work is None:
+                task.brevity = search.brevity
                 return
             yield work
 
 
 def greedy(task: Task) -> Work:
     """One fast pass. If it is closed early, it offers as much as it has folded."""
-    yield from _first_machine(task, exact_search(task))
+    search = Search(task.tree, task.options.seed, task.offer)
+    yield from _surely_a_machine(task, search, search.greedy())
 
 
-def _first_machine(task: Task, search: Search) -> Work:
+def _surely_a_machine(task: Task, search: Search, work: Work) -> Work:
     try:
-        yield from search.greedy()
+        yield from work
     finally:
-        if search.best is None:
+        if task.smallest is None:
             task.offer(search.hypothesis.folding.mapping())

@@ -11,11 +11,19 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from minfsm.core.tree import NONE
-from minfsm.engines.merge.evidence import IMPOSSIBLE
+from minfsm.engines.merge.evidence import HOPELESS, IMPOSSIBLE
 from minfsm.engines.merge.hypothesis import Hypothesis
+from minfsm.engines.merge.seeding import Seeding
+
+EVERY_STATE: Final = -2
 
 # Hypotheses this many nats behind the leader are dropped, however wide the beam.
 _REACH: Final = 20.0
+_NOISY_REACH: Final = 40.0
+# A beam whose leader has fallen this many nats from its peak has lost the way.
+_PATIENCE: Final = 60.0
+# Moving between hypotheses may cost this many times as much as extending them.
+_MOST_WALKING: Final = 4
 
 
 @final
@@ -72,13 +80,19 @@ class Beam:
         self.peak = hypothesis.score
         self.estimates = vec[float]()
         self.done = False
-        # Whether a wider beam would have kept more.
-        self.crowded = False
-        # One merge that may not be made.
+        # An edge that may not lead to this red state, or to any.
         self.banned_edge: i64 = NONE
         self.banned_target: i64 = NONE
-        self.patience = 1e9
+        self.may_give_up = False
+        self.least_score = IMPOSSIBLE
+        # From 0 to 1: how much more than the prior says a new state costs.
         self.thrift = 0.0
+        # Merges that are settled beforehand.
+        self.seeds: Seeding | None = None
+        # Work since the last fork was settled: its start, and the part spent between leaves.
+        self.began = hypothesis.work
+        self.walked: i64 = 0
+        self.reach = _NOISY_REACH if hypothesis.evidence.noisy else _REACH
 
     def advance(self, until: i64) -> bool:
         """Search until the work reaches `until`, or, returning True, a hypothesis is complete."""
@@ -87,7 +101,9 @@ class Beam:
             if self.leaf == len(self.levels[-1].score):
                 self._descend()
                 continue
+            self.walked -= hypothesis.work
             self._visit(self.leaf)
+            self.walked += hypothesis.work
             self.leaf += 1
             if hypothesis.complete:
                 return True
@@ -95,17 +111,47 @@ class Beam:
         return False
 
     def _descend(self) -> None:
-        self.crowded = self.crowded or self.top[0] > self.leader - _REACH
         self.peak = max(self.peak, self.leader)
-        self.done = len(self.children.score) == 0 or self.leader < self.peak - self.patience
+        self.done = len(self.children.score) == 0 or self.leader < self.least_score
+        if self.may_give_up and self.leader < self.peak - _PATIENCE:
+            # Under noise any merge is possible, so the hypothesis can be closed quickly.
+            self.done = self.done or not self.hypothesis.evidence.noisy
+            self.most_states, self.width = 0, 1
+            self.top[0] = self.leader
         self.levels.append(self.children.best(self.width, self._threshold()))
         self.path = append(self.path, NONE)
+        branched = self.hypothesis.work - self.began - self.walked
+        if not self.done and self.walked > _MOST_WALKING * (branched + 1000):
+            self._settle_oldest_fork()
+            self.walked, self.began = 0, self.hypothesis.work
         self.children = Level()
         self.leaf = 0
         self.leader = IMPOSSIBLE
         for index in range(self.width):
             self.top[index] = IMPOSSIBLE
         self.hypothesis.steps += 60 + self.width // 8
+
+    def _settle_oldest_fork(self) -> None:
+        """Keep only the leader's side of the oldest fork, for crossing it repeats the most."""
+        leaves = self.levels[-1]
+        ancestor = vec[i32](range(len(leaves.score)))
+        last = len(ancestor) - 1
+        depth = len(self.levels) - 1
+        while True:
+            parent = self.levels[depth].parent
+            if parent[i64(ancestor[0])] == parent[i64(ancestor[last])]:
+                break
+            for leaf in range(last + 1):
+                ancestor[leaf] = parent[i64(ancestor[leaf])]
+            depth -= 1
+        side: i32 = 0
+        for leaf in range(last + 1):
+            if leaves.score[leaf] == self.leader:
+                side = ancestor[leaf]
+        for leaf in range(last + 1):
+            if ancestor[leaf] != side:
+                leaves.score[leaf] = IMPOSSIBLE
+        self.levels[-1] = leaves.best(self.width, IMPOSSIBLE / 2)
 
     def _visit(self, leaf: i64) -> None:
         levels, path = self.levels, self.path
@@ -126,9 +172,14 @@ class Beam:
         position = hypothesis.busiest()
         blue = i64(hypothesis.frontier[position])
         hypothesis.consider(blue)
+        seeds = self.seeds
+        if seeds is not None and self._follow_seeds(seeds, leaf, position):
+            return
         if count < self.most_states:
             cost = hypothesis.cost(count) + self.thrift * (log(count) + 3.0)
             self._propose(leaf, position, count, hypothesis.score - cost)
+        if blue == self.banned_edge and self.banned_target == EVERY_STATE:
+            return
         while len(self.estimates) < count:
             self.estimates = append(self.estimates, 0.0)
         estimates = self.estimates
@@ -137,7 +188,8 @@ class Beam:
             estimate = evidence.glance(i64(reds[target]), blue)
             if blue == self.banned_edge and target == self.banned_target:
                 estimate = IMPOSSIBLE
-            if estimate > -12.0:
+            # With no state to spare, a noisy hypothesis must take even a hopeless merge.
+            if estimate > (HOPELESS if count < self.most_states else IMPOSSIBLE / 2):
                 # A glance can miss some of the gain.
                 estimate += 0.25 * abs(estimate) - hypothesis.cost(target)
             else:
@@ -148,14 +200,27 @@ class Beam:
         # The likeliest goes first, to raise the threshold for the rest.
         for turn in range(count):
             target = likeliest if turn == 0 else 0 if turn == likeliest else turn
-            if hypothesis.score + estimates[target] > self._threshold():
-                gain = hypothesis.gain(blue, target)
-                self._propose(
-                    leaf, position, target, hypothesis.score + gain - hypothesis.cost(target)
-                )
+            promising = hypothesis.score + estimates[target] > self._threshold()
+            if promising and (seeds is None or seeds.allows(i64(reds[target]), blue)):
+                self._propose_merge(leaf, position, target)
+
+    def _follow_seeds(self, seeds: Seeding, leaf: i64, position: i64) -> bool:
+        """Propose the merge that the seeds made, if they made one and it is still possible."""
+        folding = self.hypothesis.folding
+        settled = seeds.folding.find(i64(self.hypothesis.frontier[position]))
+        for target in range(folding.red_count):
+            if seeds.folding.find(i64(folding.reds[target])) == settled:
+                return self._propose_merge(leaf, position, target)
+        return False
+
+    def _propose_merge(self, leaf: i64, position: i64, target: i64) -> bool:
+        hypothesis = self.hypothesis
+        gain = hypothesis.gain(i64(hypothesis.frontier[position]), target)
+        self._propose(leaf, position, target, hypothesis.score + gain - hypothesis.cost(target))
+        return gain > IMPOSSIBLE
 
     def _threshold(self) -> float:
-        return max(self.top[0], self.leader - _REACH)
+        return max(self.top[0], self.leader - self.reach)
 
     def _propose(self, parent: i64, position: i64, target: i64, score: float) -> None:
         if score <= self._threshold():

@@ -5,7 +5,7 @@ the lead and its margin of votes (Boyer and Moore's majority vote, which is exac
 outputs), and each outvoted observation has a price.
 """
 
-from math import exp, log
+from math import exp, log, pow
 from typing import Final, final
 
 from librt.vecs import extend, vec
@@ -16,6 +16,8 @@ from minfsm.core.alphabet import CLASH, UNKNOWN
 from minfsm.core.tree import NONE, PrefixTree
 
 IMPOSSIBLE: Final = -1e30
+# Under noise, a merge that has lost this many nats is looked at no further.
+HOPELESS: Final = -12.0
 
 # A node has a cell for each of these.
 _TRAFFIC: Final = 0
@@ -27,7 +29,6 @@ _CELLS: Final = 4
 _NAT: Final = 1024.0  # surprises are whole numbers of this fraction
 _SURE_MARGIN: Final = 15
 _LONGEST_GLANCE: Final = 20_000
-_HOPELESS: Final = -12.0
 
 
 @final
@@ -41,11 +42,14 @@ class Evidence:
         if self.noisy:
             self.folding.output = vec[i32]([UNKNOWN] * tree.size)
         self.cells = cells = _zeros(_CELLS * tree.size)
+        # How many of the tree's outputs are known.
+        self.slots: i64 = 0
         for node in range(tree.size):
             cells[_CELLS * node + _TRAFFIC] = tree.weight[node]
             cells[_CELLS * node + _OUTPUT] = tree.output[node]
             if tree.output[node] != UNKNOWN:
                 cells[_CELLS * node + _MARGIN] = margins[node] if self.noisy else 1
+                self.slots += 1
         # What the outputs cost with no machine at all.
         self.total_surprise = self._set_surprises(tree)
         self.outvoted: i64 = 0
@@ -57,12 +61,19 @@ class Evidence:
         self.pending = vec[i32]([0] * 64)
         self.work: i64 = 0
 
-    def expect_noise(self, rate: float) -> None:
+    def expect_noise(self, rate: float, suspicion: float) -> None:
+        """Set the prices. `suspicion`, from 0 to 1, discounts agreement.
+
+        States that differ only rarely agree on nearly everything, so at full value agreement
+        merges them. At 1, it is worth a few times what the noise in a right merge costs.
+        """
         others = max(len(self.alphabet.symbols) - 1, 1)
         self.outvoted_price = log((1.0 - rate) / rate * others)
+        least = 4.0 * rate * self.outvoted_price * float(self.slots) / (self.total_surprise + 1.0)
+        worth = pow(min(least + 1e-9, 1.0), suspicion) / _NAT
         for margin in range(_SURE_MARGIN + 1):
             chance = (1.0 + others * exp(-margin * self.outvoted_price)) / (others + 1)
-            self.certainty[margin] = log(chance) / log(1.0 / (others + 1)) / _NAT
+            self.certainty[margin] = worth * log(chance) / log(1.0 / (others + 1))
 
     def traffic(self, edge: i64) -> i64:
         return i64(self.cells[_CELLS * edge + _TRAFFIC])
@@ -84,7 +95,7 @@ class Evidence:
         state, other = red, blue
         waiting: i64 = 0
         steps: i64 = 0
-        while gain > _HOPELESS and steps < _LONGEST_GLANCE:
+        while gain > HOPELESS and steps < _LONGEST_GLANCE:
             edge = i64(first_edge[other])
             while edge != NONE:
                 steps += 1
@@ -182,7 +193,7 @@ class Evidence:
     def _set(self, cell: i64, value: i64) -> None:
         at = self.mark
         if at == len(self.trail):
-            self.trail = extend(self.trail, self.trail[:])
+            self.trail = extend(self.trail, _zeros(256))
         self.trail[at] = i32(cell)
         self.trail[at + 1] = self.cells[cell]
         self.mark = at + 2

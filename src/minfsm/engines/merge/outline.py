@@ -31,6 +31,8 @@ class Outline:
         self.transition = vec[i32]([NONE] * (states * inputs))
         # Observations that were outvoted, which only noise allows.
         self.outvoted = evidence.outvoted
+        # The description length, once it is priced.
+        self.length = 0.0
         number = vec[i32]([NONE] * states)
         order = vec[i32]([ROOT] * states)
         number[0] = 0

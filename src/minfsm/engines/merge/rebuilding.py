@@ -4,14 +4,14 @@ The first time, a transition was decided before most of the machine existed. The
 the rest of the machine is in place, so its traces are compared along their whole length.
 """
 
-from typing import Final, final
+from typing import final
 
 from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from minfsm.core.tree import NONE
-from minfsm.engines.merge.beam import Beam
+from minfsm.engines.merge.beam import EVERY_STATE, Beam
 from minfsm.engines.merge.hypothesis import Hypothesis
 from minfsm.engines.merge.outline import Outline
 
@@ -20,66 +20,76 @@ from minfsm.engines.merge.outline import Outline
 class Ruin:
     """A random choice of transitions to forget."""
 
-    def __init__(self, outline: Outline, random: Random) -> None:
+    def __init__(self, outline: Outline, random: Random, may_split: bool) -> None:
         self.outline = outline
         self.random = random
-        self.forgotten = vec[bool]([False] * len(outline.target))
-        # The transition that must get another target, or NONE.
+        self.edges = len(outline.target)
+        self.forgotten = vec[bool]([False] * self.edges)
+        # The transition that must get another target, or NONE; and whether that is a new state.
         self.banned: i64 = NONE
+        self.splits = False
         self.visits = vec[i32]([0] * outline.states)
-        for edge in range(len(outline.target)):
+        for edge in range(self.edges):
             self.visits[i64(outline.target[edge])] += outline.traffic[edge]
-        self.moves: list[int] = []
+        if may_split and random.randrange(3) == 0:
+            # Under noise no clash ever forces a missing state into being.
+            self._ban_one()
+            self.splits = True
+            return
         for _ in range(1 + random.randrange(3)):
             self._forget_some()
 
     def _forget_some(self) -> None:
-        outline, random, forgotten = self.outline, self.random, self.forgotten
-        edges = len(forgotten)
-        move = random.randrange(6)
-        self.moves.append(move)
-        if move == 0:
-            # A quiet state, which may only make up for a wrong turn on the way to it.
-            state = self._quiet_state()
-            near = vec[bool]([False] * outline.states)
-            near[state] = True
-            for edge in range(edges):
-                if i64(outline.target[edge]) == state:
-                    near[i64(outline.source[edge])] = True
-            for edge in range(edges):
-                if near[i64(outline.target[edge])] and (
-                    i64(outline.target[edge]) == state or random.random() < 0.7
-                ):
-                    forgotten[edge] = True
-        elif move == 1:
-            state = self._quiet_state()
-            for edge in range(edges):
-                if i64(outline.target[edge]) == state:
-                    forgotten[edge] = True
+        move = self.random.randrange(6)
+        if move < 2:
+            self._forget_quiet_state(0.7 if move else 0.0)
         elif move == 2:
-            most = outline.traffic[random.randrange(edges)]
-            share = random.random()
-            for edge in range(edges):
-                if outline.traffic[edge] <= most and random.random() < share:
-                    forgotten[edge] = True
+            self._forget_quiet_transitions()
         elif move == 3:
-            self.banned = random.randrange(edges)
-            forgotten[self.banned] = True
+            self._forget_all_quiet_states()
         elif move == 4:
-            most = self.visits[self._quiet_state()]
-            for edge in range(edges):
-                if self.visits[i64(outline.target[edge])] <= most:
-                    forgotten[edge] = True
+            self._ban_one()
         else:
-            for _ in range(1 + random.randrange(8)):
-                forgotten[random.randrange(edges)] = True
+            for _ in range(1 + self.random.randrange(8)):
+                self.forgotten[self.random.randrange(self.edges)] = True
+
+    def _forget_quiet_state(self, share_of_approaches: float) -> None:
+        """Such a state may only make up for a wrong turn a step earlier."""
+        outline, state = self.outline, self._quiet_state()
+        leads_there = vec[bool]([False] * outline.states)
+        for edge in range(self.edges):
+            if i64(outline.target[edge]) == state:
+                self.forgotten[edge] = leads_there[i64(outline.source[edge])] = True
+        for edge in range(self.edges):
+            if (
+                leads_there[i64(outline.target[edge])]
+                and self.random.random() < share_of_approaches
+            ):
+                self.forgotten[edge] = True
+
+    def _forget_quiet_transitions(self) -> None:
+        traffic, random = self.outline.traffic, self.random
+        most, share = traffic[random.randrange(self.edges)], random.random()
+        for edge in range(self.edges):
+            if traffic[edge] <= most and random.random() < share:
+                self.forgotten[edge] = True
+
+    def _forget_all_quiet_states(self) -> None:
+        most = self.visits[self._quiet_state()]
+        for edge in range(self.edges):
+            if self.visits[i64(self.outline.target[edge])] <= most:
+                self.forgotten[edge] = True
+
+    def _ban_one(self) -> None:
+        self.banned = self.random.randrange(self.edges)
+        self.forgotten[self.banned] = True
 
     def _quiet_state(self) -> i64:
         first = self.random.randrange(self.outline.states)
         second = self.random.randrange(self.outline.states)
         return first if self.visits[first] < self.visits[second] else second
 
-    def beam(self, hypothesis: Hypothesis, width: i64, most_states: i64) -> Beam:
+    def beam(self, hypothesis: Hypothesis, width: i64) -> Beam:
         """Repeat the decisions that are remembered, and leave the others to a beam."""
         outline, folding = self.outline, hypothesis.folding
         red_of = vec[i32]([NONE] * outline.states)
@@ -110,8 +120,9 @@ class Ruin:
                     hypothesis.decide(position, target)
             position += 1
         hypothesis.steps += 100 + 4 * position
-        beam = Beam(hypothesis, width, most_states)
+        beam = Beam(hypothesis, width, folding.tree.size)
         if banned_edge != NONE:
             beam.banned_edge = banned_edge
-            beam.banned_target = i64(red_of[i64(outline.target[self.banned])])
+            former = i64(red_of[i64(outline.target[self.banned])])
+            beam.banned_target = EVERY_STATE if self.splits else former
         return beam

@@ -1,24 +1,50 @@
-"""The schedule: a greedy pass, then ever wider beams in turn with ruin and recreate."""
+"""The schedule: a greedy pass, then ever wider beams in turn with ruin and recreate.
 
-from collections.abc import Callable
-from math import log
+Until some machine describes the data more briefly than listing it would, there is nothing worth
+rebuilding, and that turn goes to seeding instead. The schedule follows counted work alone, so
+more time only continues it, and the best machine never gets worse.
+"""
+
+from collections.abc import Callable, Generator
+from math import inf, log
 from typing import Final, final
 
 from librt.random import Random
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from minfsm.analysis.task import Task, Work
-from minfsm.core.tree import PrefixTree
+from minfsm.analysis.task import Work
+from minfsm.analysis.voting import Votes
+from minfsm.core.tree import ROOT, PrefixTree
 from minfsm.engines.merge.beam import Beam
 from minfsm.engines.merge.evidence import Evidence
 from minfsm.engines.merge.hypothesis import Hypothesis
+from minfsm.engines.merge.judge import Judge
 from minfsm.engines.merge.outline import Outline
-from minfsm.engines.merge.prior import plain_prior
+from minfsm.engines.merge.prior import Prior, plain_prior
 from minfsm.engines.merge.rebuilding import Ruin
+from minfsm.engines.merge.seeding import Seeding
 
 _QUOTA: Final = 2000
-K: dict[str, float] = dict(lam=1.0, sp=0.0, T=1.0, w=4, lns=1.0, pat=150, v=0, th=1, maxw=20000)
+_WIDEST: Final = 20_000
+_WIDEST_REBUILD: Final = 4
+_SEEDED_WIDTH: Final = 3
+# A greedy pass that scores this much worse than no machine at all has lost its way.
+_LOST: Final = -300.0
+# Rebuilding gets up to this many times a beam's work, while it alone brings improvement.
+_MOST_REBUILDING: Final = 8
+# Annealing starts from a heat of up to this many nats.
+_MOST_HEAT: Final = 12.0
+# A machine compresses the data if it takes at most this share of the length of a plain list.
+_COMPRESSION: Final = 0.9
+# The search has stalled at this many times the work that its last improvement took.
+_PATIENCE: Final = 2
+_REAL_PROGRESS: Final = 0.002
+_LEAST_WORK: Final = 3_000_000
+_FEW_OBSERVATIONS: Final = 200
+# The noise rates that guide a beam. A higher one lets merely similar states merge.
+_LEAST_RATE: Final = 0.002
+_MOST_RATE: Final = 0.1
 
 
 @final
@@ -26,169 +52,198 @@ class Search:
     def __init__(
         self,
         tree: PrefixTree,
-        margins: vec[i32],
         seed: int,
         found: Callable[[vec[i32], bool], None],
+        votes: Votes | None = None,
+        rate: float = 0.0,
+        most_states: int | None = None,
     ) -> None:
+        """`found` is given each smaller or better mapping, and whether it is the best so far.
+
+        With `votes`, outputs may be wrong: at this `rate`, or at one to be estimated if it is 0.
+        """
         self.tree = tree
         self.found = found
         self.random = Random(seed)
-        self.evidence = Evidence(tree, margins)
-        self.prior = plain_prior(len(tree.inputs.symbols), len(tree.outputs.symbols))
+        self.most_states: i64 = most_states or tree.size
+        self.evidence = Evidence(tree, vec[i32]() if votes is None else votes.margins)
         self.hypothesis = Hypothesis(self.evidence, plain_prior(1, 1))
-        self.best: Outline | None = None
-        self.best_length = 1e30
+        self.judge = Judge(self.hypothesis, votes, rate)
+        self.worthwhile_length = _COMPRESSION * self.evidence.total_surprise
         self.fewest: i64 = tree.size + 1
-        self.latest: Outline | None = None
-        self.latest_length = 1e30
-        self.reported: i64 = 0
-        self.observations = 0
-        self.improved: i64 = 0
         self.smallest = vec[i32]()
-        self.rate = 0.1
-        if len(margins):
-            self.observations = sum([int(m) for m in margins])
-            self.evidence.expect_noise(self.rate)
-        self.stat: dict[str, list[int]] = {}
+        # The work and the length at the last real improvement.
+        self.improved: i64 = 0
+        self.improved_to = inf
+        self.reported: i64 = 0
+        self._expect_noise()
+
+    @property
+    def compresses(self) -> bool:
+        return self.judge.best_length < self.worthwhile_length
+
+    @property
+    def brevity(self) -> float:
+        """The best machine's description length, as a share of a plain list's."""
+        return self.judge.best_length / (self.evidence.total_surprise + 1.0)
 
     def greedy(self) -> Work:
-        beam = Beam(self.hypothesis, 1, self.tree.size)
+        beam = Beam(self.hypothesis, 1, self.most_states)
         beam.thrift = 1.0
         yield from self._follow(beam)
 
+    def first_machine(self) -> Work:
+        """The greedy pass, unless it loses its way and seeding does better."""
+        beam = Beam(self.hypothesis, 1, self.most_states)
+        beam.thrift, beam.least_score = 1.0, _LOST
+        yield from self._follow(beam)
+        yield from self._seed(self.hypothesis.work + 1)
+        if self.judge.best is None:
+            self.hypothesis.retract_to(0)
+            yield from self.greedy()
+
     def improve(self) -> Work:
-        width = 1
-        hypothesis = self.hypothesis
-        while width < K["maxw"] and not self._stalled():
-            yield from self._fit_prior()
-            width *= 3
-            start = hypothesis.work
+        hypothesis, judge = self.hypothesis, self.judge
+        width, rebuilding = 1, 1
+        while not self._stalled():
+            yield from self._learn_from_best()
+            width = min(2 * width + 1, _WIDEST)
+            start, length = hypothesis.work, judge.best_length
             hypothesis.retract_to(0)
-            beam = Beam(hypothesis, width, self._most_states())
-            beam.patience = K["pat"]
-            yield from self._follow(beam)
-            self._say(f"beam {width} {self.latest_length:.1f} levels {len(beam.levels)}")
-            if self._compresses():
-                yield from self._fit_prior()
-                yield from self._rebuild(int(K["lns"] * float(hypothesis.work - start)))
-                self._say("lns")
+            beam = self._bounded(Beam(hypothesis, width, self.most_states))
+            if self.evidence.noisy:
+                beam.thrift = 0.5 * self.random.random()
+            latest = yield from self._follow(beam)
+            effort = hypothesis.work - start
+            yield from self._seed(hypothesis.work + effort)
+            if self.compresses:
+                found_afresh = judge.best_length < length
+                rebuilding = 1 if found_afresh else min(2 * rebuilding, _MOST_REBUILDING)
+                yield from self._learn_from_best()
+                yield from self._rebuild(self._best(), rebuilding * effort)
+            elif self.evidence.noisy and latest:
+                yield from self._rebuild(latest, effort)
 
-    def _say(self, what: str) -> None:
-        if K["v"] and self.best is not None:
-            print(
-                what,
-                "work",
-                self.hypothesis.work,
-                "best",
-                self.best.states,
-                round(self.best_length, 1),
-                "null",
-                round(self.evidence.total_surprise),
-                "fewest",
-                self.fewest,
-                self.best.outvoted,
-                self.prior.doubts,
-            )
-
-    def _compresses(self) -> bool:
-        return self.best_length < self.evidence.total_surprise
-
-    def _most_states(self) -> i64:
-        assert self.best is not None
-        return self.best.states + self.best.states // 4 + 4
-
-    def _rebuild(self, budget: int) -> Work:
+    def length_of(self, state_of: vec[i32]) -> Generator[int, None, float]:
+        """Price a machine that was found elsewhere, in place of searching."""
         hypothesis = self.hypothesis
-        start = hypothesis.work
-        current, length = self.best, self.best_length
-        assert current is not None
-        while hypothesis.work < start + budget:
-            ruin = Ruin(current, self.random)
-            beam = ruin.beam(
-                hypothesis, 1 + self.random.randrange(int(K["w"])), self._most_states()
-            )
-            beam.patience = K["pat"]
-            beam.thrift = K["th"] * self.random.random()
-            w0 = hypothesis.work
-            yield from self._follow(beam)
-            if len(ruin.moves) == 1:
-                s = self.stat.setdefault(str(ruin.moves), [0, 0, 0])
-                s[0] += 1
-                s[1] += hypothesis.work - w0
-                s[2] += self.latest_length < length - 0.01
-            heat = K["T"] * (1.0 - float(hypothesis.work - start) / budget)
-            if self.latest is not None and self.latest_length < length - heat * log(
-                1.0 - self.random.random()
-            ):
-                current, length = self.latest, self.latest_length
-
-    def _follow(self, beam: Beam) -> Work:
-        hypothesis = self.hypothesis
-        self.latest, self.latest_length = None, 1e30
-        leader = -1e30
-        while not beam.done:
-            if beam.advance(self.reported + _QUOTA):
-                if hypothesis.score > leader - 2 or hypothesis.folding.red_count < self.fewest:
-                    leader = max(leader, hypothesis.score)
-                    self._judge()
+        red_of = {int(state_of[ROOT]): 0}
+        while not hypothesis.complete:
+            state = int(state_of[i64(hypothesis.frontier[hypothesis.depth])])
+            hypothesis.decide(hypothesis.depth, red_of.setdefault(state, len(red_of)))
             if hypothesis.work >= self.reported + _QUOTA:
                 yield self._spent()
+        outline = self.judge.outline()
+        yield from self._fit_prior(outline)
+        return outline.length
+
+    def _bounded(self, beam: Beam) -> Beam:
+        """Have the beam give up where it has no hope of beating the best."""
+        best = self._best()
+        beam.most_states = min(self.most_states, best.states + best.states // 4 + 4)
+        if self.evidence.noisy and not self.compresses:
+            beam.most_states = self.most_states
+        beam.may_give_up = True
+        self._expect_noise()
+        return beam
+
+    def _seed(self, until: i64) -> Work:
+        hypothesis = self.hypothesis
+        while hypothesis.work < until and not (self.compresses or self.evidence.noisy):
+            seeding = Seeding(self.tree, self.evidence.slots, self.evidence.total_surprise)
+            for work in seeding.run(self.random):
+                hypothesis.steps += 80 * work
+                yield self._spent()
+            if seeding.took_off:
+                hypothesis.retract_to(0)
+                beam = Beam(hypothesis, _SEEDED_WIDTH, self.most_states)
+                beam.seeds, beam.thrift = seeding, 1.0
+                yield from self._follow(beam)
+
+    def _rebuild(self, current: Outline, budget: i64) -> Work:
+        """Simulated annealing over ruins, cooling to nothing as the budget runs out."""
+        hypothesis, random = self.hypothesis, self.random
+        end = hypothesis.work + budget
+        first_heat = _MOST_HEAT * random.random()
+        while hypothesis.work < end and len(current.target) and not self._stalled():
+            beam = Ruin(current, random, self.evidence.noisy and self.compresses).beam(
+                hypothesis, 1 + random.randrange(_WIDEST_REBUILD)
+            )
+            beam.thrift = random.random()
+            rebuilt = yield from self._follow(self._bounded(beam))
+            heat = first_heat * max(0.0, float(end - hypothesis.work) / float(budget))
+            if rebuilt and rebuilt.length < current.length - heat * log(1.0 - random.random()):
+                current = rebuilt
+
+    def _follow(self, beam: Beam) -> Generator[int, None, Outline | None]:
+        """Run the beam to its end, and return the best of the machines that it finished."""
+        hypothesis = self.hypothesis
+        chosen: Outline | None = None
+        leader = -1e30
+        while not beam.done:
+            finished = beam.advance(self.reported + _QUOTA)
+            smaller = hypothesis.folding.red_count < self.fewest
+            if finished and (smaller or hypothesis.score > leader - 2):
+                leader = max(leader, hypothesis.score)
+                outline = self._offer()
+                if chosen is None or outline.length < chosen.length:
+                    chosen = outline
+            if hypothesis.work >= self.reported + _QUOTA:
+                yield self._spent()
+        return chosen
+
+    def _offer(self) -> Outline:
+        hypothesis = self.hypothesis
+        outline = self.judge.outline()
+        better = self.judge.takes_the_lead(outline)
+        if better or outline.states < self.fewest:
+            hypothesis.steps += 5 * self.tree.size
+            mapping = hypothesis.folding.mapping()
+            if outline.states <= self.fewest:
+                self.fewest, self.smallest = outline.states, mapping
+            if outline.length < (1.0 - _REAL_PROGRESS) * self.improved_to:
+                self.improved, self.improved_to = hypothesis.work, outline.length
+            self.found(mapping, better)
+        return outline
+
+    def _learn_from_best(self) -> Work:
+        """Guide further search by the best machine's prior."""
+        judge, best = self.judge, self._best()
+        judge.prior = prior = yield from self._fit_prior(best)
+        judge.best_length = best.length
+        if prior.doubts != self.hypothesis.prior.doubts:
+            self.hypothesis.retract_to(0)
+            self.hypothesis.prior = Prior(prior.inputs, prior.outputs, prior.doubts)
+
+    def _fit_prior(self, outline: Outline) -> Generator[int, None, Prior]:
+        prior = self.judge.prior
+        for prior in self.judge.fit_prior(outline):  # noqa: B007
+            if self.hypothesis.work >= self.reported + _QUOTA:
+                yield self._spent()
+        return prior
+
+    def _expect_noise(self) -> None:
+        """No one setting suits all data, so each beam draws its own."""
+        votes, rate, suspicion = self.judge.votes, _MOST_RATE, 0.0
+        if votes is None:
+            return
+        if self.compresses:
+            rate = min(float(self._best().outvoted + 1) / float(votes.observations + 2), rate)
+            suspicion = self.random.random()
+        rate = (self.judge.rate or rate) * (0.3 + 0.7 * self.random.random())
+        self.evidence.expect_noise(max(rate, _LEAST_RATE), suspicion)
+
+    def _stalled(self) -> bool:
+        least = min(10 * self.tree.size * self.tree.size, _LEAST_WORK)
+        if not self.compresses and self.evidence.slots > _FEW_OBSERVATIONS:
+            # Sparse data shows no progress at all until the machine is nearly found.
+            least *= 20
+        return self.hypothesis.work > _PATIENCE * self.improved + least
+
+    def _best(self) -> Outline:
+        assert self.judge.best is not None
+        return self.judge.best
 
     def _spent(self) -> int:
         before, self.reported = self.reported, self.hypothesis.work
         return int(self.reported - before)
-
-    def _judge(self) -> None:
-        outline = Outline(self.evidence)
-        length = self.prior.describe(outline) + self._extra(outline)
-        self.hypothesis.steps += 20 * len(outline.target)
-        if length < self.latest_length:
-            self.latest, self.latest_length = outline, length
-        better = length < self.best_length - 1e-6
-        if better:
-            self.best, self.best_length = outline, length
-        if better or outline.states < self.fewest:
-            self.fewest = min(self.fewest, outline.states)
-            self.hypothesis.steps += 5 * self.tree.size
-            mapping = self.hypothesis.folding.mapping()
-            if outline.states == self.fewest:
-                self.smallest = mapping
-            self.improved = self.hypothesis.work
-            self.found(mapping, better)
-
-    def _stalled(self) -> bool:
-        floor = min(10 * self.tree.size * self.tree.size, 3_000_000)
-        if not self._compresses() and self.tree.size > 200:
-            floor *= 20
-        return self.hypothesis.work > 4 * self.improved + floor
-
-    def _extra(self, outline: Outline) -> float:
-        extra = K["lam"] * outline.blind_steps() + K["sp"] * float(outline.states)
-        if outline.outvoted:
-            wrong, n = float(outline.outvoted), float(self.observations)
-            extra += wrong * log(n / wrong * max(len(self.tree.outputs.symbols) - 1, 1)) + (
-                n - wrong
-            ) * log(n / (n - wrong))
-        return extra
-
-    def _fit_prior(self) -> Work:
-        best = self.best
-        assert best is not None
-        length = self.prior.describe(best)
-        for index in (3, 2, 1, 0, 6, 5, 4):
-            for variant in self.prior.variants(index):
-                tried = variant.describe(best)
-                if tried < length:
-                    self.prior, length = variant, tried
-            self.hypothesis.steps += 100 * len(best.target)
-            yield self._spent()
-        self.best_length = length + self._extra(best)
-        if self.prior.doubts != self.hypothesis.prior.doubts:
-            self.hypothesis.retract_to(0)
-            self.hypothesis.prior = type(self.prior)(
-                self.prior.inputs, self.prior.outputs, self.prior.doubts
-            )
-
-
-def exact_search(task: Task) -> Search:
-    return Search(task.tree, vec[i32](), task.options.seed, task.offer)

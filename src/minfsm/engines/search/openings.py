@@ -106,5 +106,7 @@ class Openings:
         steps = min(work, 100_000) * _CLIQUE_STEPS_PER_WORK
         seeds = [int(node) for node in large_clique(self._graph, steps, next(self._variants))]
         if all(set(seeds) != set(opening.seeds) for opening in self._all):
-            self._all.insert(0, Opening(seeds, _FEWEST_OPTIONS._replace(blame=self.best.tactic.blame)))
+            self._all.insert(
+                0, Opening(seeds, _FEWEST_OPTIONS._replace(blame=self.best.tactic.blame))
+            )
         yield steps // _CLIQUE_STEPS_PER_WORK

@@ -45,10 +45,15 @@ def run(task: Task, pool: Pool | None = None) -> Work:
                     task.offer(event)
                     return
                 yield event
-        if not search.complete:
+                if task.lower > size:
+                    break
+        if task.lower > size:
+            yield from search.take_in(task.witnesses)
+        elif search.complete:
+            task.refute(size)
+        else:
             return
-        task.refute(size)
-        size += 1
+        size = task.lower
 
 
 class Search:
@@ -72,6 +77,12 @@ class Search:
                 return
             if not (yield from self._sweep(size, every)):
                 return
+
+    def take_in(self, nodes: list[int]) -> Work:
+        """Add nodes to the part, such as those that show a larger clique than it holds."""
+        if self.part.grow(nodes, self._reach, _MOST_PART_NODES // 2, steps_after=0):
+            self._prepare()
+            yield self.setup_work
 
     def refutation(self, size: int) -> Generator[int, None, "vec[i32] | None"]:
         """Work that ends with the splits that rule a size out, or None if a machine exists.

@@ -1,0 +1,1 @@
+"""How well machines predict unseen behaviour, beside AALpy and FlexFringe."""
