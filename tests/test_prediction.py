@@ -17,7 +17,7 @@ from minfsm.engines.merge.seeding import Seeding
 
 
 def search_for(traces, pauses):
-    search = Search(build_tree(traces), 0, lambda *_: None)
+    search = Search(build_tree(traces), 0, None)
     for _ in islice(chain(search.greedy(), search.improve()), pauses):
         pass
     return search
@@ -124,3 +124,12 @@ def test_each_completion_does_what_it_says(saved):
     assert outputs("self-loop") == [None, "0"]
     assert outputs("sink") == [None, None]
     assert outputs("guess")[0] == "2"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_long_trace_gives_back_its_machine(kind):
+    target = generate.random_machine(20, 3, 2, kind, seed=5)
+    traces = generate.random_walks(target, 1, 20_000)
+    search = Search(build_tree(traces), 0, None)
+    list(islice(search.first_machine(), 2000))
+    assert search.fewest <= target.states + 2

@@ -24,9 +24,10 @@ class Task:
         self.witnesses: list[int] = []
         self.smallest: Quotient | None = None
         self.preferred: Quotient | None = None
-        # Once more work has stopped improving `preferred`: its description length, as a share
-        # of that of a plain list of the observations.
+        # The description length of `preferred` as a share of a plain list of the observations',
+        # and whether more work has stopped improving it.
         self.brevity = 1.0
+        self.settled = False
         self.stats: dict[str, Any] = {}
         self.notes: list[str] = []
         # A few words for the progress line.

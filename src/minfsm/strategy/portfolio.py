@@ -14,7 +14,8 @@ _HOPELESS_GAP = 32
 _FAIR_TRIAL = 2_000_000
 _SMALL_SHARE = 0.15
 _BRIEF, _BEYOND_DOUBT = 0.5, 0.01
-_WORK_PER_SECOND = 2_000_000
+_GROWTH = 3.0
+_WORK_PER_SECOND = 1_000_000
 _SETTLED = "Stopped early, as no proof is in reach; --engine search would keep trying."
 
 
@@ -24,10 +25,10 @@ def portfolio(task: Task, finder: Work, prover: Work, may_settle: bool = False) 
     With `may_settle`, also stop once the finder is satisfied and a proof is out of reach.
     """
     used = {finder: 0.0, prover: -float(_HEAD_START)}
-    total = last_rise = 0
+    total = last_change = 0
     with closing(finder), closing(prover):
         while used and not task.finished:
-            gap, lower, stuck = task.upper - task.lower, task.lower, total - last_rise
+            gap, stuck = task.upper - task.lower, total - last_change
             hopeless = gap >= _HOPELESS_GAP and stuck > _FAIR_TRIAL
             if may_settle and task.answer and _settled(task, hopeless, stuck):
                 task.notes.append(_SETTLED)
@@ -40,17 +41,19 @@ def portfolio(task: Task, finder: Work, prover: Work, may_settle: bool = False) 
             outranked = gap <= _NARROW_GAP if lane is finder else hopeless
             used[lane] += work / _SMALL_SHARE if outranked else work
             total += work
-            if task.lower > lower:
-                last_rise = total
+            if task.upper - task.lower < gap:
+                last_change = total
             yield work
 
 
 def _settled(task: Task, hopeless: bool, stuck: int) -> bool:
-    if hopeless:
+    if hopeless and task.settled:
         return task.brevity < _BRIEF
-    # The machine is beyond doubt, so the gap is real, and each size at least doubles the work.
-    needed = stuck * 2.0 ** min(task.upper - task.lower, _HOPELESS_GAP)
-    return task.brevity < _BEYOND_DOUBT and needed > _WORK_PER_SECOND * task.options.time_limit
+    if task.brevity >= _BEYOND_DOUBT or stuck < _FAIR_TRIAL + task.tree.size // 4:
+        return False
+    # So the gap is real, and each size in it multiplies the work.
+    needed = stuck * _GROWTH ** min(task.upper - task.lower, _HOPELESS_GAP)
+    return needed > _WORK_PER_SECOND * task.options.time_limit
 
 
 def with_fallback(task: Task, engine: Work, fallback: Callable[[Task], Work]) -> Work:

@@ -19,8 +19,8 @@ def run(task: Task) -> Work:
                 yield from refute_by_witnesses(task, search.smallest)
                 continue
             work = next(improving, None)
+            task.brevity, task.settled = search.brevity, work is None
             if work is None:
-                task.brevity = search.brevity
                 return
             yield work
 

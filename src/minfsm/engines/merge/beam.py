@@ -13,7 +13,6 @@ from mypy_extensions import i32, i64
 from minfsm.core.tree import NONE
 from minfsm.engines.merge.evidence import HOPELESS, IMPOSSIBLE
 from minfsm.engines.merge.hypothesis import Hypothesis
-from minfsm.engines.merge.seeding import Seeding
 
 EVERY_STATE: Final = -2
 
@@ -84,11 +83,10 @@ class Beam:
         self.banned_edge: i64 = NONE
         self.banned_target: i64 = NONE
         self.may_give_up = False
-        self.least_score = IMPOSSIBLE
         # From 0 to 1: how much more than the prior says a new state costs.
         self.thrift = 0.0
-        # Merges that are settled beforehand.
-        self.seeds: Seeding | None = None
+        # If given: for each node, a name for the state that it is thought to be in, or NONE.
+        self.hints = vec[i32]()
         # Work since the last fork was settled: its start, and the part spent between leaves.
         self.began = hypothesis.work
         self.walked: i64 = 0
@@ -112,7 +110,7 @@ class Beam:
 
     def _descend(self) -> None:
         self.peak = max(self.peak, self.leader)
-        self.done = len(self.children.score) == 0 or self.leader < self.least_score
+        self.done = len(self.children.score) == 0
         if self.may_give_up and self.leader < self.peak - _PATIENCE:
             # Under noise any merge is possible, so the hypothesis can be closed quickly.
             self.done = self.done or not self.hypothesis.evidence.noisy
@@ -172,8 +170,7 @@ class Beam:
         position = hypothesis.busiest()
         blue = i64(hypothesis.frontier[position])
         hypothesis.consider(blue)
-        seeds = self.seeds
-        if seeds is not None and self._follow_seeds(seeds, leaf, position):
+        if len(self.hints) and self._follow_hint(leaf, position):
             return
         if count < self.most_states:
             cost = hypothesis.cost(count) + self.thrift * (log(count) + 3.0)
@@ -200,18 +197,22 @@ class Beam:
         # The likeliest goes first, to raise the threshold for the rest.
         for turn in range(count):
             target = likeliest if turn == 0 else 0 if turn == likeliest else turn
-            promising = hypothesis.score + estimates[target] > self._threshold()
-            if promising and (seeds is None or seeds.allows(i64(reds[target]), blue)):
+            if hypothesis.score + estimates[target] > self._threshold():
                 self._propose_merge(leaf, position, target)
 
-    def _follow_seeds(self, seeds: Seeding, leaf: i64, position: i64) -> bool:
-        """Propose the merge that the seeds made, if they made one and it is still possible."""
-        folding = self.hypothesis.folding
-        settled = seeds.folding.find(i64(self.hypothesis.frontier[position]))
-        for target in range(folding.red_count):
-            if seeds.folding.find(i64(folding.reds[target])) == settled:
+    def _follow_hint(self, leaf: i64, position: i64) -> bool:
+        """Propose only what the edge's hint says, if it has one that is still possible."""
+        hypothesis, folding = self.hypothesis, self.hypothesis.folding
+        hint = self.hints[i64(hypothesis.frontier[position])]
+        if hint == NONE:
+            return False
+        count = folding.red_count
+        for target in range(count):
+            if self.hints[i64(folding.reds[target])] == hint:
                 return self._propose_merge(leaf, position, target)
-        return False
+        if count < self.most_states:
+            self._propose(leaf, position, count, hypothesis.score - hypothesis.cost(count))
+        return count < self.most_states
 
     def _propose_merge(self, leaf: i64, position: i64, target: i64) -> bool:
         hypothesis = self.hypothesis

@@ -15,6 +15,7 @@ from minfsm.core.tree import NONE, ROOT
 from minfsm.engines.merge.evidence import IMPOSSIBLE, Evidence
 from minfsm.engines.merge.prior import Prior
 
+STEPS_PER_UNIT: Final = 80
 # Only the oldest blue edges compete to be next, so that a wide alphabet is not quadratic.
 _WINDOW: Final = 2048
 
@@ -57,7 +58,7 @@ class Hypothesis:
     @property
     def work(self) -> i64:
         """Microseconds, roughly, ever."""
-        return (self.evidence.work + 4 * self.folding.work + self.steps) // 80
+        return (self.evidence.work + 4 * self.folding.work + self.steps) // STEPS_PER_UNIT
 
     def busiest(self) -> i64:
         """The position in the frontier of the blue edge that most steps take."""

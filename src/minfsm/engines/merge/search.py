@@ -5,7 +5,7 @@ rebuilding, and that turn goes to seeding instead. The schedule follows counted 
 more time only continues it, and the best machine never gets worse.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from math import inf, log
 from typing import Final, final
 
@@ -18,7 +18,8 @@ from minfsm.analysis.voting import Votes
 from minfsm.core.tree import ROOT, PrefixTree
 from minfsm.engines.merge.beam import Beam
 from minfsm.engines.merge.evidence import Evidence
-from minfsm.engines.merge.hypothesis import Hypothesis
+from minfsm.engines.merge.homing import locate, stretches
+from minfsm.engines.merge.hypothesis import STEPS_PER_UNIT, Hypothesis
 from minfsm.engines.merge.judge import Judge
 from minfsm.engines.merge.outline import Outline
 from minfsm.engines.merge.prior import Prior, plain_prior
@@ -29,8 +30,11 @@ _QUOTA: Final = 2000
 _WIDEST: Final = 20_000
 _WIDEST_REBUILD: Final = 4
 _SEEDED_WIDTH: Final = 3
+_HOMING_WIDTH: Final = 10
+# Homing is tried on traces from this mean length, and alone from four times that.
+_LONG_TRACE: Final = 50
 # A greedy pass that scores this much worse than no machine at all has lost its way.
-_LOST: Final = -300.0
+_LOST: Final = -200.0
 # Rebuilding gets up to this many times a beam's work, while it alone brings improvement.
 _MOST_REBUILDING: Final = 8
 # Annealing starts from a heat of up to this many nats.
@@ -53,7 +57,7 @@ class Search:
         self,
         tree: PrefixTree,
         seed: int,
-        found: Callable[[vec[i32], bool], None],
+        found: Callable[[vec[i32], bool], None] | None,
         votes: Votes | None = None,
         rate: float = 0.0,
         most_states: int | None = None,
@@ -88,19 +92,17 @@ class Search:
         return self.judge.best_length / (self.evidence.total_surprise + 1.0)
 
     def greedy(self) -> Work:
-        beam = Beam(self.hypothesis, 1, self.most_states)
-        beam.thrift = 1.0
-        yield from self._follow(beam)
+        yield from self._follow(self._thrifty_beam(1))
 
     def first_machine(self) -> Work:
-        """The greedy pass, unless it loses its way and seeding does better."""
-        beam = Beam(self.hypothesis, 1, self.most_states)
-        beam.thrift, beam.least_score = 1.0, _LOST
-        yield from self._follow(beam)
-        yield from self._seed(self.hypothesis.work + 1)
-        if self.judge.best is None:
-            self.hypothesis.retract_to(0)
-            yield from self.greedy()
+        """The greedy pass. If it loses its way, it takes turns with seeding."""
+        hypothesis, beam = self.hypothesis, self._thrifty_beam(1)
+        budget: i64 = _QUOTA
+        while self.judge.best is None:
+            yield from self._follow(beam, hypothesis.work + budget)
+            if hypothesis.score < _LOST:
+                yield from self._seed(hypothesis.work + 2 * budget)
+                budget *= 2
 
     def improve(self) -> Work:
         hypothesis, judge = self.hypothesis, self.judge
@@ -147,18 +149,48 @@ class Search:
         self._expect_noise()
         return beam
 
+    def _thrifty_beam(self, width: i64) -> Beam:
+        self.hypothesis.retract_to(0)
+        beam = Beam(self.hypothesis, width, self.most_states)
+        beam.thrift = 1.0
+        return beam
+
     def _seed(self, until: i64) -> Work:
-        hypothesis = self.hypothesis
-        while hypothesis.work < until and not (self.compresses or self.evidence.noisy):
-            seeding = Seeding(self.tree, self.evidence.slots, self.evidence.total_surprise)
-            for work in seeding.run(self.random):
-                hypothesis.steps += 80 * work
-                yield self._spent()
-            if seeding.took_off:
-                hypothesis.retract_to(0)
-                beam = Beam(hypothesis, _SEEDED_WIDTH, self.most_states)
-                beam.seeds, beam.thrift = seeding, 1.0
+        """Look for the states by other means. If that succeeds, a beam builds a machine on them."""
+        tree = self.tree
+        mean_length = tree.size // max(i64(tree.weight[ROOT]), 1)
+        while self.hypothesis.work < until and not self.compresses:
+            if mean_length > _LONG_TRACE + self.random.randrange(3 * _LONG_TRACE):
+                hints = yield from self._hints_by_homing()
+            elif self.evidence.noisy:
+                return
+            else:
+                seeding = Seeding(tree, self.evidence.slots, self.evidence.total_surprise)
+                yield from self._charged(seeding.run(self.random))
+                hints = seeding.hints() if seeding.took_off else vec[i32]()
+            if len(hints):
+                beam = self._thrifty_beam(_SEEDED_WIDTH)
+                beam.hints = hints
                 yield from self._follow(beam)
+
+    def _hints_by_homing(self) -> Generator[int, None, vec[i32]]:
+        votes = Votes(stretches(self.tree, self.random))
+        self.hypothesis.steps += 4 * min(self.tree.size, 1_000_000) + 20 * votes.tree.size
+        helper = Search(votes.tree, 0, None, votes if self.evidence.noisy else None)
+        beam = Beam(helper.hypothesis, _HOMING_WIDTH, votes.tree.size)
+        beam.may_give_up = True
+        yield from self._charged(helper._follow(beam))
+        if not helper.compresses:
+            return vec[i32]()
+        yield from self._charged(helper._rebuild(helper._best(), 2 * helper.hypothesis.work))
+        return locate(self.tree, helper._best())
+
+    def _charged(self, work: Iterable[int]) -> Work:
+        """Count work that is done on other foldings."""
+        for done in work:
+            self.hypothesis.steps += STEPS_PER_UNIT * done
+            yield self._spent()
+        yield self._spent()
 
     def _rebuild(self, current: Outline, budget: i64) -> Work:
         """Simulated annealing over ruins, cooling to nothing as the budget runs out."""
@@ -175,12 +207,12 @@ class Search:
             if rebuilt and rebuilt.length < current.length - heat * log(1.0 - random.random()):
                 current = rebuilt
 
-    def _follow(self, beam: Beam) -> Generator[int, None, Outline | None]:
-        """Run the beam to its end, and return the best of the machines that it finished."""
+    def _follow(self, beam: Beam, until: i64 = 1 << 62) -> Generator[int, None, Outline | None]:
+        """Run the beam, and return the best of the machines that it finished."""
         hypothesis = self.hypothesis
         chosen: Outline | None = None
         leader = -1e30
-        while not beam.done:
+        while not beam.done and hypothesis.work < until:
             finished = beam.advance(self.reported + _QUOTA)
             smaller = hypothesis.folding.red_count < self.fewest
             if finished and (smaller or hypothesis.score > leader - 2):
@@ -203,7 +235,8 @@ class Search:
                 self.fewest, self.smallest = outline.states, mapping
             if outline.length < (1.0 - _REAL_PROGRESS) * self.improved_to:
                 self.improved, self.improved_to = hypothesis.work, outline.length
-            self.found(mapping, better)
+            if self.found is not None:
+                self.found(mapping, better)
         return outline
 
     def _learn_from_best(self) -> Work:

@@ -21,6 +21,7 @@ from minfsm.core.tree import NONE, PrefixTree
 _MOST_CLASSES: Final = 1024
 # Nats of evidence that make a merge sure, beyond those that it takes to pick out a partner.
 _SURE: Final = 3.0
+_FEWEST_MEMBERS: Final = 16
 _PAIRS_PER_UNIT: Final = 25
 _QUOTA: Final = 2000 * _PAIRS_PER_UNIT
 
@@ -102,12 +103,16 @@ class Seeding:
                 best, first, second = drawn, one, other
         self._merge(first, second)
 
-    def allows(self, first: i64, second: i64) -> bool:
-        """Whether two nodes can still be merged."""
-        mark = self.folding.mark
-        possible = self.folding.fold(first, second)
-        self.folding.undo_to(mark)
-        return possible
+    def hints(self) -> vec[i32]:
+        """Each node's class if that has grown like a real state's, and otherwise NONE."""
+        classes = self.folding.mapping()
+        members = vec[i32]([0] * len(classes))
+        for named in classes:
+            members[i64(named)] += 1
+        for node in range(len(classes)):
+            if members[i64(classes[node])] < _FEWEST_MEMBERS:
+                classes[node] = NONE
+        return classes
 
     def _busiest(self) -> vec[i32]:
         weight, absorbed_by = self.weight, self.folding.absorbed_by

@@ -23,7 +23,7 @@ class TolerantSearch:
         self.mapping = vec[i32]([0] * votes.tree.size)
 
     def run(self) -> Work:
-        yield from self._search.greedy()
+        yield from self._search.first_machine()
         yield from self._search.improve()
 
     @property
@@ -49,7 +49,7 @@ class TolerantSearch:
 
     def length_of(self, state_of: vec[i32]) -> Generator[int, None, float]:
         """The description length of a rival machine."""
-        return Search(self._votes.tree, 0, self._keep, self._votes).length_of(state_of)
+        return Search(self._votes.tree, 0, None, self._votes).length_of(state_of)
 
     def _keep(self, mapping: vec[i32], best: bool) -> None:
         if best:
