@@ -201,15 +201,17 @@ class Beam:
                 self._propose_merge(leaf, position, target)
 
     def _follow_hint(self, leaf: i64, position: i64) -> bool:
-        """Propose only what the edge's hint says, if it has one that is still possible."""
+        """Propose only what the edge's hint says, if it has one."""
         hypothesis, folding = self.hypothesis, self.hypothesis.folding
         hint = self.hints[i64(hypothesis.frontier[position])]
         if hint == NONE:
             return False
         count = folding.red_count
-        for target in range(count):
-            if self.hints[i64(folding.reds[target])] == hint:
-                return self._propose_merge(leaf, position, target)
+        # Where a hint was wrong, a second state has taken over from the first.
+        for target in range(count - 1, -1, -1):
+            same = self.hints[i64(folding.reds[target])] == hint
+            if same and self._propose_merge(leaf, position, target):
+                return True
         if count < self.most_states:
             self._propose(leaf, position, count, hypothesis.score - hypothesis.cost(count))
         return count < self.most_states

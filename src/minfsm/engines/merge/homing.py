@@ -17,17 +17,24 @@ from minfsm.core.traces import RESET, Traces
 from minfsm.core.tree import NONE, ROOT, PrefixTree
 from minfsm.engines.merge.outline import Outline
 
+PASTS_TRIED: Final = 12
+MOST_CANDIDATES: Final = 250_000
 _LONGEST_PAST: Final = 64
-_MOST_CANDIDATES: Final = 1_000_000
 _LOOKAHEAD: Final = 24
 # A machine that must find its place again more often than this is of no use.
 _STEPS_PER_SLIP: Final = 20
 
 
 def stretches(tree: PrefixTree, random: Random) -> Traces:
-    """The stretches after one recent past, which is drawn at random, as is their number."""
-    count = i64(min(32 << random.randrange(6), int(tree.size) // 64 + 2))
-    starts = _agreeing(tree, _same_past(tree, count, random)[: 2 * count])
+    """The stretches after the most telling of a few random pasts. Their number is random too."""
+    count = i64(min(32 << random.randrange(5), int(tree.size) // 64 + 2))
+    starts: list[int] = []
+    best_share = 0.0
+    for _ in range(PASTS_TRIED):
+        nodes = _same_past(tree, count, random)[: 2 * count]
+        agreeing = _agreeing(tree, nodes)
+        if len(agreeing) > best_share * len(nodes):
+            starts, best_share = agreeing, len(agreeing) / len(nodes)
     traces = Traces(tree.kind)
     traces.inputs = Alphabet(tree.inputs.symbols, tree.inputs.columns)
     traces.outputs = Alphabet(tree.outputs.symbols, tree.outputs.columns)
@@ -45,7 +52,7 @@ def stretches(tree: PrefixTree, random: Random) -> Traces:
 
 def _same_past(tree: PrefixTree, count: i64, random: Random) -> list[int]:
     """At least `count` nodes. Rare steps are as likely as common ones, since they tell more."""
-    nodes = vec[i32](range(min(tree.size, _MOST_CANDIDATES)))
+    nodes = vec[i32](range(min(tree.size, MOST_CANDIDATES)))
     earlier = nodes[:]
     for _ in range(_LONGEST_PAST):
         groups: dict[int, int] = {}
@@ -113,6 +120,8 @@ def locate(tree: PrefixTree, machine: Outline) -> vec[i32]:
                 state_of[node] = hints[node] = i32(state)
             elif fitting == most and node != ROOT:
                 hints[node] = NONE
+        if most < _LOOKAHEAD:
+            hints[node] = NONE
     return hints
 
 

@@ -6,7 +6,7 @@ more time only continues it, and the best machine never gets worse.
 """
 
 from collections.abc import Callable, Generator, Iterable
-from math import inf, log
+from math import inf, log, pow, sqrt
 from typing import Final, final
 
 from librt.random import Random
@@ -18,7 +18,7 @@ from minfsm.analysis.voting import Votes
 from minfsm.core.tree import ROOT, PrefixTree
 from minfsm.engines.merge.beam import Beam
 from minfsm.engines.merge.evidence import Evidence
-from minfsm.engines.merge.homing import locate, stretches
+from minfsm.engines.merge.homing import MOST_CANDIDATES, PASTS_TRIED, locate, stretches
 from minfsm.engines.merge.hypothesis import STEPS_PER_UNIT, Hypothesis
 from minfsm.engines.merge.judge import Judge
 from minfsm.engines.merge.outline import Outline
@@ -27,10 +27,13 @@ from minfsm.engines.merge.rebuilding import Ruin
 from minfsm.engines.merge.seeding import Seeding
 
 _QUOTA: Final = 2000
-_WIDEST: Final = 20_000
+_WIDEST: Final = 16_000
 _WIDEST_REBUILD: Final = 4
 _SEEDED_WIDTH: Final = 3
 _HOMING_WIDTH: Final = 10
+# The brevity at which homing trusts a machine, and at which it looks no further.
+_CONVINCING: Final = 0.7
+_SETTLED: Final = 0.05
 # Homing is tried on traces from this mean length, and alone from four times that.
 _LONG_TRACE: Final = 50
 # A greedy pass that scores this much worse than no machine at all has lost its way.
@@ -97,11 +100,12 @@ class Search:
     def first_machine(self) -> Work:
         """The greedy pass. If it loses its way, it takes turns with seeding."""
         hypothesis, beam = self.hypothesis, self._thrifty_beam(1)
-        budget: i64 = _QUOTA
+        budget = max(self.tree.size, 10 * _QUOTA)
         while self.judge.best is None:
             yield from self._follow(beam, hypothesis.work + budget)
-            if hypothesis.score < _LOST:
-                yield from self._seed(hypothesis.work + 2 * budget)
+            if self.judge.best is None and hypothesis.score < _LOST:
+                yield from self._seed(hypothesis.work + 3 * budget)
+                beam = self._thrifty_beam(1)
                 budget *= 2
 
     def improve(self) -> Work:
@@ -109,10 +113,10 @@ class Search:
         width, rebuilding = 1, 1
         while not self._stalled():
             yield from self._learn_from_best()
-            width = min(2 * width + 1, _WIDEST)
+            width = 2 * width + 1 if width < _WIDEST else 1
             start, length = hypothesis.work, judge.best_length
             hypothesis.retract_to(0)
-            beam = self._bounded(Beam(hypothesis, width, self.most_states))
+            beam = self._bounded(Beam(hypothesis, width, self.most_states), self._likely_size())
             if self.evidence.noisy:
                 beam.thrift = 0.5 * self.random.random()
             latest = yield from self._follow(beam)
@@ -139,15 +143,18 @@ class Search:
         yield from self._fit_prior(outline)
         return outline.length
 
-    def _bounded(self, beam: Beam) -> Beam:
-        """Have the beam give up where it has no hope of beating the best."""
-        best = self._best()
-        beam.most_states = min(self.most_states, best.states + best.states // 4 + 4)
-        if self.evidence.noisy and not self.compresses:
-            beam.most_states = self.most_states
+    def _bounded(self, beam: Beam, states: i64) -> Beam:
+        """Have the beam give up where it has no hope of beating a machine of this size."""
+        beam.most_states = min(self.most_states, states + states // 4 + 4)
         beam.may_give_up = True
         self._expect_noise()
         return beam
+
+    def _likely_size(self) -> i64:
+        if self.compresses or not self.evidence.noisy:
+            return self._best().states
+        # A guess. If it is small, the beam must close its loops early, and they test all the data.
+        return i64(sqrt(self.evidence.slots) * pow(10.0, self.random.random()) / 6.0)
 
     def _thrifty_beam(self, width: i64) -> Beam:
         self.hypothesis.retract_to(0)
@@ -159,10 +166,10 @@ class Search:
         """Look for the states by other means. If that succeeds, a beam builds a machine on them."""
         tree = self.tree
         mean_length = tree.size // max(i64(tree.weight[ROOT]), 1)
-        while self.hypothesis.work < until and not self.compresses:
+        while self.hypothesis.work < until and self.brevity > _SETTLED:
             if mean_length > _LONG_TRACE + self.random.randrange(3 * _LONG_TRACE):
                 hints = yield from self._hints_by_homing()
-            elif self.evidence.noisy:
+            elif self.evidence.noisy or self.compresses:
                 return
             else:
                 seeding = Seeding(tree, self.evidence.slots, self.evidence.total_surprise)
@@ -171,18 +178,20 @@ class Search:
             if len(hints):
                 beam = self._thrifty_beam(_SEEDED_WIDTH)
                 beam.hints = hints
-                yield from self._follow(beam)
+                yield from self._follow(beam, self.hypothesis.work + 5 * tree.size + 50 * _QUOTA)
 
     def _hints_by_homing(self) -> Generator[int, None, vec[i32]]:
         votes = Votes(stretches(self.tree, self.random))
-        self.hypothesis.steps += 4 * min(self.tree.size, 1_000_000) + 20 * votes.tree.size
-        helper = Search(votes.tree, 0, None, votes if self.evidence.noisy else None)
-        beam = Beam(helper.hypothesis, _HOMING_WIDTH, votes.tree.size)
+        self.hypothesis.steps += 5 * PASTS_TRIED * min(self.tree.size, MOST_CANDIDATES)
+        # A stretch that began in another state looks like noise.
+        tolerant = self.evidence.noisy or self.random.randrange(2) == 0
+        helper = Search(votes.tree, 0, None, votes if tolerant else None)
+        beam = Beam(helper.hypothesis, _HOMING_WIDTH, i64(2 * sqrt(votes.tree.size)))
         beam.may_give_up = True
-        yield from self._charged(helper._follow(beam))
-        if not helper.compresses:
+        yield from self._charged(helper._follow(beam, 10 * votes.tree.size))
+        if helper.brevity > _CONVINCING:
             return vec[i32]()
-        yield from self._charged(helper._rebuild(helper._best(), 2 * helper.hypothesis.work))
+        yield from self._charged(helper._rebuild(helper._best(), 4 * helper.hypothesis.work))
         return locate(self.tree, helper._best())
 
     def _charged(self, work: Iterable[int]) -> Work:
@@ -202,7 +211,7 @@ class Search:
                 hypothesis, 1 + random.randrange(_WIDEST_REBUILD)
             )
             beam.thrift = random.random()
-            rebuilt = yield from self._follow(self._bounded(beam))
+            rebuilt = yield from self._follow(self._bounded(beam, current.states))
             heat = first_heat * max(0.0, float(end - hypothesis.work) / float(budget))
             if rebuilt and rebuilt.length < current.length - heat * log(1.0 - random.random()):
                 current = rebuilt
