@@ -1,5 +1,6 @@
 """`infer`: the steps from the user's data to a result."""
 
+import inspect
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,12 @@ from minfsm.core.result import Result
 from minfsm.core.traces import Traces
 from minfsm.strategy.clock import Clock
 from minfsm.strategy.solving import solve
+
+_COMPILED = not inspect.isfunction(replay)
+_INTERPRETED = (
+    "minfsm was installed without a C compiler, so it is many times slower than it could be. "
+    "Install one, then reinstall minfsm."
+)
 
 
 def infer(data: object, *, kind: Kind | None = None, **keywords: Any) -> Result:
@@ -30,7 +37,8 @@ def infer(data: object, *, kind: Kind | None = None, **keywords: Any) -> Result:
         traces = as_traces(data, kind=kind, **reading)
     with clock.catching_interrupt():
         result = _infer(traces, options, clock)
-    return replace(result, seconds=round(clock.elapsed, 6))
+    notes = result.notes if _COMPILED else (*result.notes, _INTERPRETED)
+    return replace(result, seconds=round(clock.elapsed, 6), notes=notes)
 
 
 def _infer(traces: Traces, options: Options, clock: Clock) -> Result:

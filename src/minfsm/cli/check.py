@@ -6,12 +6,15 @@ from typing import Any
 import click
 
 from minfsm.analysis.replay import replay
+from minfsm.cli.help import GroupedCommand
 from minfsm.cli.reading import read_given_traces, reading_options
 from minfsm.cli.summary import describe_replay, describe_traces
 from minfsm.formats.machine_files import read_machine
 
 
-@click.command(short_help="Replay traces on a machine, and locate what differs.")
+@click.command(
+    cls=GroupedCommand, short_help="Replay traces on a machine, and locate what differs."
+)
 @click.argument("file", metavar="MACHINE")
 @click.argument("files", metavar="TRACES...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from minfsm.api import infer
+from minfsm.cli.help import GroupedCommand
 from minfsm.cli.progress import live_progress
 from minfsm.cli.reading import read_given_traces, reading_options
 from minfsm.cli.summary import describe_result, describe_traces
@@ -30,7 +31,7 @@ def _parameter(setting: str) -> tuple[str, object]:
         raise ValueError(f"{setting!r} is not NAME=VALUE with a number, true or false") from None
 
 
-@click.command(short_help="Find the smallest machine that explains the traces.")
+@click.command(cls=GroupedCommand, short_help="Find the smallest machine that explains the traces.")
 @click.argument("files", metavar="TRACES...", nargs=-1, required=True)
 @click.option("-o", "destinations", metavar="FILE", multiple=True, help="Save, by extension.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
+from minfsm.cli.help import GroupedCommand
 from minfsm.cli.reading import read_given_traces, reading_options
 from minfsm.formats.findings import printable
 from minfsm.formats.machine_files import read_machine
 from minfsm.verification import TIME_LIMIT, verify
 
 
-@click.command(short_help="Check a proof that a machine is a smallest one.")
+@click.command(cls=GroupedCommand, short_help="Check a proof that a machine is a smallest one.")
 @click.argument("file", metavar="MACHINE")
 @click.argument("proof", metavar="PROOF")
 @click.argument("files", metavar="TRACES...", nargs=-1, required=True)

@@ -1,7 +1,6 @@
 """Worker processes on this machine, for `--jobs`."""
 
 import os
-import pickle
 import signal
 import sys
 import threading
@@ -56,6 +55,8 @@ class LocalPool(Pool):
 
     def submit(self, function: Callable[[Any, Any], T], shared: object, own: object) -> "Future[T]":
         if self._shared[0] is not shared:
+            import pickle
+
             self._shared = shared, pickle.dumps(shared)
         return self._submit(_call, function, self._shared[1], own)
 
@@ -136,4 +137,8 @@ def _call(function: Callable[[Any, Any], T], shared: bytes, own: object) -> T:
     return function(_unpacked(shared), own)
 
 
-_unpacked = lru_cache(maxsize=1)(pickle.loads)
+@lru_cache(maxsize=1)
+def _unpacked(shared: bytes) -> Any:
+    import pickle
+
+    return pickle.loads(shared)
