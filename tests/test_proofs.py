@@ -62,8 +62,6 @@ def test_every_written_proof_verifies(kind, in_parts, path, monkeypatch):
     for seed in range(60):
         shape = (6, 2, 70) if in_parts else (9, 10, 12)
         sample = random_sample(seed, kind, *shape)
-        if in_parts and sample.bits:
-            continue
         traces = sample.traces()
         result = minfsm.infer(traces, proof=path, jobs=1)
         verdict = minfsm.verify(result, path, traces)

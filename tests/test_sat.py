@@ -19,7 +19,7 @@ from minfsm.engines.sat.colouring import Colouring
 
 def decided(tree, size, seed=0):
     """The checked machine or None, and the work of each slice."""
-    decision, slices = sat.decide(tree, size, seed), []
+    decision, slices = sat.GrowingEncoding(tree).decide(size, seed), []
     try:
         while True:
             slices.append(next(decision))

@@ -102,8 +102,8 @@ class Search:
         hypothesis, beam = self.hypothesis, self._thrifty_beam(1)
         budget = max(self.tree.size, 10 * _QUOTA)
         while self.judge.best is None:
-            yield from self._follow(beam, hypothesis.work + budget)
-            if self.judge.best is None and hypothesis.score < _LOST:
+            machine = yield from self._follow(beam, hypothesis.work + budget)
+            if machine is None and hypothesis.score < _LOST:
                 yield from self._seed(hypothesis.work + 3 * budget)
                 beam = self._thrifty_beam(1)
                 budget *= 2

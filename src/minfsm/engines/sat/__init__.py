@@ -32,7 +32,7 @@ _SURVEY_WORK_PER_NODE = 5
 
 
 def run(task: Task) -> Work:
-    growing = _GrowingEncoding(task.tree)
+    growing = GrowingEncoding(task.tree)
     task.refute(len(growing.clique) - 1)
     while not task.finished:
         size = task.lower
@@ -50,7 +50,7 @@ def run(task: Task) -> Work:
             return
 
 
-def _settle(task: Task, growing: "_GrowingEncoding", size: int) -> Work:
+def _settle(task: Task, growing: "GrowingEncoding", size: int) -> Work:
     state_of = yield from growing.decide(size, task.options.seed)
     if state_of is None:
         task.refute(max(size, len(growing.clique) - 1))
@@ -58,15 +58,7 @@ def _settle(task: Task, growing: "_GrowingEncoding", size: int) -> Work:
         task.offer(state_of)
 
 
-def decide(tree: PrefixTree, size: int, seed: int) -> Decision:
-    """A mapping of the tree onto at most `size` states, or None if there is none.
-
-    Yields counted work. Raises MemoryError instead of building too large a formula.
-    """
-    return (yield from _GrowingEncoding(tree).decide(size, seed))
-
-
-class _GrowingEncoding:
+class GrowingEncoding:
     """The part of the tree that is encoded. It grows by what each candidate gets wrong."""
 
     def __init__(self, tree: PrefixTree) -> None:
@@ -75,6 +67,10 @@ class _GrowingEncoding:
         self._survey()
 
     def decide(self, size: int, seed: int) -> Decision:
+        """A mapping of the tree onto at most `size` states, or None if there is none.
+
+        Raises MemoryError instead of building too large a formula.
+        """
         part = self.part
         while True:
             yield self.graph.size * _SURVEY_WORK_PER_NODE
