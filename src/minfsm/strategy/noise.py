@@ -23,12 +23,12 @@ from minfsm.strategy.clock import Clock
 from minfsm.strategy.solving import conclude, exact_work, solve
 
 MOST_SUSPECTS = 100_000
-# Nats by which noise must explain the data better: at all, for each suspect, and for each
-# per cent of noise, which keeps a handful of observations from being explained away.
-_MARGIN = 6.0
-_MARGIN_PER_SUSPECT = 2.0
+# Nats by which noise must explain the data better: at all, and for each per cent of noise, which
+# keeps a handful of observations from being explained away.
+_MARGIN = 8.0
 _MARGIN_PER_PERCENT = 1.0
-# And for each nat of pattern among the suspects, which tells of rare states rather than noise.
+# And for each suspect, and each nat of pattern among them, which tells of rare states.
+_MARGIN_PER_SUSPECT = 2.0
 _MARGIN_PER_PATTERN = 20.0
 _FIRST_ROUND = 20_000
 _TRAILING_SHARE = 0.15
@@ -110,9 +110,10 @@ class _Contest:
 
     def _exact_leads(self) -> bool:
         tolerant = self.tolerant
-        margin = _MARGIN + _MARGIN_PER_SUSPECT * tolerant.suspects
-        margin += _MARGIN_PER_PERCENT * 100 * tolerant.rate
+        margin = _MARGIN + _MARGIN_PER_PERCENT * 100 * tolerant.rate
+        # An exact machine that merely memorises the data gets no more benefit of the doubt.
         if tolerant.compresses(self._exact_length):
+            margin += _MARGIN_PER_SUSPECT * tolerant.suspects
             margin += _MARGIN_PER_PATTERN * self._votes.pattern_in_errors(tolerant.mapping)
         return self._exact_length < (inf if tolerant.guesses else tolerant.length + margin)
 

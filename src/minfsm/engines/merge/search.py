@@ -1,8 +1,8 @@
 """The schedule: a greedy pass, then ever wider beams in turn with ruin and recreate.
 
-Until some machine describes the data more briefly than listing it would, there is nothing worth
-rebuilding, and that turn goes to seeding instead. The schedule follows counted work alone, so
-more time only continues it, and the best machine never gets worse.
+Until some machine describes the data more briefly than listing it would, seeding gets turns too.
+The schedule follows counted work alone, so more time only continues it, and the best machine's
+description never gets longer.
 """
 
 from collections.abc import Callable, Generator, Iterable
@@ -34,6 +34,8 @@ _HOMING_WIDTH: Final = 10
 # The brevity at which homing trusts a machine, and at which it looks no further.
 _CONVINCING: Final = 0.7
 _SETTLED: Final = 0.05
+# Down to this brevity a machine may be half right, and seeding is worth one try.
+_UNSEEDED: Final = 0.15
 # Homing is tried on traces from this mean length, and alone from four times that.
 _LONG_TRACE: Final = 50
 # A greedy pass that scores this much worse than no machine at all has lost its way.
@@ -83,6 +85,7 @@ class Search:
         self.improved: i64 = 0
         self.improved_to = inf
         self.reported: i64 = 0
+        self.seeded = False
         self._expect_noise()
 
     @property
@@ -169,9 +172,10 @@ class Search:
         while self.hypothesis.work < until and self.brevity > _SETTLED:
             if mean_length > _LONG_TRACE + self.random.randrange(3 * _LONG_TRACE):
                 hints = yield from self._hints_by_homing()
-            elif self.evidence.noisy or self.compresses:
+            elif self.evidence.noisy or self.brevity < (_COMPRESSION if self.seeded else _UNSEEDED):
                 return
             else:
+                self.seeded = True
                 seeding = Seeding(tree, self.evidence.slots, self.evidence.total_surprise)
                 yield from self._charged(seeding.run(self.random))
                 hints = seeding.hints() if seeding.took_off else vec[i32]()
