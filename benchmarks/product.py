@@ -106,7 +106,11 @@ def write_traces(folder: Path, steps: int, seed: int) -> None:
     target = generate.random_machine(8, 3, 3, seed=seed)
     walks = generate.random_walks(target, steps // _WALK, _WALK, seed)
     noisy = generate.random_walks(target, steps // _WALK, _WALK, seed, noise=0.01)
-    words = generate.labelled_words(generate.abbadingo_dfa(8, seed), steps // 19, 20, seed)
+    # About an eighth of all the words up to this length.
+    longest = (steps // 3).bit_length()
+    words = generate.labelled_words(
+        generate.abbadingo_dfa(8, seed), steps // longest, longest, seed
+    )
     rows = [(at, *step) for at, (_, trace) in enumerate(walks) for step in trace]
     names = ("session", "input", "output")
     texts = {

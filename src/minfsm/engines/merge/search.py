@@ -51,6 +51,9 @@ _PATIENCE: Final = 2
 _REAL_PROGRESS: Final = 0.002
 _LEAST_WORK: Final = 3_000_000
 _FEW_OBSERVATIONS: Final = 200
+# Or, with a machine as brief as this, after so many ruins in vain.
+_CLEAR: Final = 0.3
+_RUINS_PER_TRANSITION: Final = 60
 # The noise rates that guide a beam. A higher one lets merely similar states merge.
 _LEAST_RATE: Final = 0.002
 _MOST_RATE: Final = 0.1
@@ -84,6 +87,7 @@ class Search:
         # The work and the length at the last real improvement.
         self.improved: i64 = 0
         self.improved_to = inf
+        self.idle_ruins: i64 = 0
         self.reported: i64 = 0
         self.seeded = False
         self._expect_noise()
@@ -215,6 +219,7 @@ class Search:
                 hypothesis, 1 + random.randrange(_WIDEST_REBUILD)
             )
             beam.thrift = random.random()
+            self.idle_ruins += 1
             rebuilt = yield from self._follow(self._bounded(beam, current.states))
             heat = first_heat * max(0.0, float(end - hypothesis.work) / float(budget))
             if rebuilt and rebuilt.length < current.length - heat * log(1.0 - random.random()):
@@ -248,6 +253,7 @@ class Search:
                 self.fewest, self.smallest = outline.states, mapping
             if outline.length < (1.0 - _REAL_PROGRESS) * self.improved_to:
                 self.improved, self.improved_to = hypothesis.work, outline.length
+                self.idle_ruins = 0
             if self.found is not None:
                 self.found(mapping, better)
         return outline
@@ -280,6 +286,9 @@ class Search:
         self.evidence.expect_noise(max(rate, _LEAST_RATE), suspicion)
 
     def _stalled(self) -> bool:
+        tries = _RUINS_PER_TRANSITION * len(self._best().target)
+        if self.brevity < _CLEAR and self.idle_ruins > tries:
+            return True
         least = min(10 * self.tree.size * self.tree.size, _LEAST_WORK)
         if not self.compresses and self.evidence.slots > _FEW_OBSERVATIONS:
             # Sparse data shows no progress at all until the machine is nearly found.
