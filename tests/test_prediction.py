@@ -128,7 +128,7 @@ def test_each_completion_does_what_it_says(saved):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_one_long_trace_gives_back_its_machine(kind):
-    target = generate.random_machine(20, 3, 2, kind, seed=5)
+    target = generate.random_machine(20, 3, 2 if kind == "dfa" else 3, kind, seed=5)
     traces = generate.random_walks(target, 1, 20_000)
     search = Search(build_tree(traces), 0, None)
     list(islice(search.first_machine(), 2000))

@@ -1,12 +1,18 @@
 """Telling nodes apart by a suffix, in a tree too large for an incompatibility graph."""
 
-from typing import final
+from collections.abc import Generator
+from heapq import heappop, heappush
+from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from minfsm.core.alphabet import CLASH
 from minfsm.core.tree import NONE, PrefixTree
+
+_CANDIDATES: Final = 48
+_MOST_PAIRS: Final = 20_000
+_PAIRS_PER_UNIT: Final = 50
 
 
 @final
@@ -54,17 +60,51 @@ class Separator:
         return self.tree.outputs.join(i64(output[first]), i64(output[second])) == CLASH
 
 
-def busiest_nodes(tree: PrefixTree, state_of: vec[i32]) -> list[int]:
-    """Each state's busiest node, the busiest of all first. Where data is rich, they all differ."""
+def find_witnesses(
+    tree: PrefixTree, state_of: vec[i32]
+) -> Generator[int, None, tuple[list[int], list[int]]]:
+    """A clique of busy nodes, at most one a state, and the nodes that show their differences.
+
+    Where data is rich, every state has one. Failures may cost about a pass over the tree.
+    """
+    separator = Separator(tree, _MOST_PAIRS)
+    budget = _MOST_PAIRS + 4 * int(tree.size)
+    clique: list[int] = []
+    shown_at: list[int] = []
+    left = _busiest_nodes(tree, state_of, _CANDIDATES)
+    for rank in range(_CANDIDATES):
+        waiting, left = [nodes for nodes in left if rank < len(nodes)], []
+        for nodes in waiting:
+            before = int(separator.pairs)
+            ends: list[int] = []
+            for member in clique:
+                if not separator.differ(nodes[rank], member):
+                    budget -= int(separator.pairs) - before
+                    left.append(nodes)
+                    break
+                ends += [separator.first_end, separator.second_end]
+            else:
+                clique.append(nodes[rank])
+                shown_at += ends
+            yield (int(separator.pairs) - before) // _PAIRS_PER_UNIT + 1
+            if budget < 0:
+                return clique, shown_at
+    return clique, shown_at
+
+
+def _busiest_nodes(tree: PrefixTree, state_of: vec[i32], count: int) -> list[list[int]]:
+    """Up to `count` nodes of each state, busiest first, and the state with the busiest first."""
     weight = tree.weight
-    busiest = vec[i32]([NONE] * tree.size)
-    states = vec[i32]()
+    to_beat = vec[i32]([-1] * tree.size)
+    heaps: dict[int, list[tuple[int, int]]] = {}
     for node in range(tree.size):
         state = i64(state_of[node])
-        if busiest[state] == NONE:
-            states = append(states, i32(state))
-            busiest[state] = i32(node)
-        elif weight[node] > weight[i64(busiest[state])]:
-            busiest[state] = i32(node)
-    nodes = [i64(busiest[i64(named)]) for named in states]
-    return [node for _, node in sorted([(-int(weight[node]), int(node)) for node in nodes])]
+        if weight[node] > to_beat[state]:
+            heap = heaps.setdefault(state, [])
+            heappush(heap, (int(weight[node]), -int(node)))
+            if len(heap) > count:
+                heappop(heap)
+            if len(heap) == count:
+                to_beat[state] = heap[0][0]
+    ranked = sorted([sorted(heap, reverse=True) for heap in heaps.values()], reverse=True)
+    return [[-node for _, node in heap] for heap in ranked]

@@ -9,11 +9,12 @@ from minfsm.analysis.task import Task, Work
 _HEAD_START = 5_000
 # Beyond this gap between the bounds, a better machine is more likely than a proof.
 _NARROW_GAP = 4
-# From this gap on, once the bounds have had this much work, a proof is out of reach.
+# From this gap on, a proof is unlikely once the machine is brief or the bounds have been stuck
+# for this much work.
 _HOPELESS_GAP = 32
 _FAIR_TRIAL = 2_000_000
 _SMALL_SHARE = 0.15
-_BRIEF, _BEYOND_DOUBT = 0.5, 0.01
+_BRIEF, _BEYOND_DOUBT = 0.5, 0.01  # values of `Task.brevity`
 _GROWTH = 3.0
 _WORK_PER_SECOND = 1_000_000
 _SETTLED = "Stopped early, as no proof is in reach; --engine search would keep trying."
@@ -29,7 +30,7 @@ def portfolio(task: Task, finder: Work, prover: Work, may_settle: bool = False) 
     with closing(finder), closing(prover):
         while used and not task.finished:
             gap, stuck = task.upper - task.lower, total - last_change
-            hopeless = gap >= _HOPELESS_GAP and stuck > _FAIR_TRIAL
+            hopeless = gap >= _HOPELESS_GAP and (stuck > _FAIR_TRIAL or task.brevity < _BRIEF)
             if may_settle and task.answer and _settled(task, hopeless, stuck):
                 task.notes.append(_SETTLED)
                 return
@@ -47,12 +48,14 @@ def portfolio(task: Task, finder: Work, prover: Work, may_settle: bool = False) 
 
 
 def _settled(task: Task, hopeless: bool, stuck: int) -> bool:
-    if hopeless and task.settled:
+    if hopeless and task.settled and stuck > _FAIR_TRIAL:
         return task.brevity < _BRIEF
-    if task.brevity >= _BEYOND_DOUBT or stuck < _FAIR_TRIAL + task.tree.size // 4:
+    gap = task.upper - task.lower
+    beyond_doubt = task.brevity < _BEYOND_DOUBT and (task.settled or 4 * gap <= task.lower)
+    if not beyond_doubt or stuck < _FAIR_TRIAL + task.tree.size // 4:
         return False
     # So the gap is real, and each size in it multiplies the work.
-    needed = stuck * _GROWTH ** min(task.upper - task.lower, _HOPELESS_GAP)
+    needed = stuck * _GROWTH ** min(gap, _HOPELESS_GAP)
     return needed > _WORK_PER_SECOND * task.options.time_limit
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from minfsm.analysis.clique import large_clique
 from minfsm.analysis.placement import states_of
-from minfsm.analysis.separation import Separator, busiest_nodes
+from minfsm.analysis.separation import Separator, find_witnesses
 from minfsm.analysis.task import Task, Work
 from minfsm.core.growing import build_tree
 from minfsm.core.machine import Machine
@@ -63,7 +63,8 @@ class _Prover:
 
     def run(self) -> Work:
         tree = self.task.tree
-        if (yield from self._try_clique(busiest_nodes(tree, self.state_of))):
+        witnesses, _ = yield from find_witnesses(tree, self.state_of)
+        if len(witnesses) == self.states and (yield from self._try_clique(witnesses)):
             return
         search = yield from prepared_search(tree, self.states)
         clique = search.clique
@@ -73,10 +74,12 @@ class _Prover:
             yield from self._try_clique([search.part.nodes[node] for node in clique])
             return
         splits = yield from search.refutation(self.states - 1)
-        if splits is None:
+        while splits is None:
             # A part of a large tree admits a smaller machine until it has grown, if it can.
             yield from rule_out(search, self.states - 1)
             splits = yield from search.refutation(self.states - 1)
+            if not search.reach_further():
+                break
         if splits is not None:
             lines = ProofText(tree, self.states).cases(array("i", bytes(splits)))
             yield from self._write("cases", lines)

@@ -46,13 +46,13 @@ _MOST_REBUILDING: Final = 8
 _MOST_HEAT: Final = 12.0
 # A machine compresses the data if it takes at most this share of the length of a plain list.
 _COMPRESSION: Final = 0.9
-# The search has stalled at this many times the work that its last improvement took.
-_PATIENCE: Final = 2
-_REAL_PROGRESS: Final = 0.002
+# The search has stalled if it has not gained this share for as long again, and some more.
+_REAL_PROGRESS: Final = 0.004
 _LEAST_WORK: Final = 3_000_000
 _FEW_OBSERVATIONS: Final = 200
-# Or, with a machine as brief as this, after so many ruins in vain.
+# A machine as brief as this gets at least, and at most, so many ruins in vain.
 _CLEAR: Final = 0.3
+_FEWEST_RUINS: Final = 150
 _RUINS_PER_TRANSITION: Final = 60
 # The noise rates that guide a beam. A higher one lets merely similar states merge.
 _LEAST_RATE: Final = 0.002
@@ -84,7 +84,8 @@ class Search:
         self.worthwhile_length = _COMPRESSION * self.evidence.total_surprise
         self.fewest: i64 = tree.size + 1
         self.smallest = vec[i32]()
-        # The work and the length at the last real improvement.
+        # The work when a machine first compressed, and work and length at the last real gain.
+        self.compressed: i64 = 0
         self.improved: i64 = 0
         self.improved_to = inf
         self.idle_ruins: i64 = 0
@@ -254,6 +255,8 @@ class Search:
             if outline.length < (1.0 - _REAL_PROGRESS) * self.improved_to:
                 self.improved, self.improved_to = hypothesis.work, outline.length
                 self.idle_ruins = 0
+                if self.compresses and not self.compressed:
+                    self.compressed = hypothesis.work
             if self.found is not None:
                 self.found(mapping, better)
         return outline
@@ -286,14 +289,15 @@ class Search:
         self.evidence.expect_noise(max(rate, _LEAST_RATE), suspicion)
 
     def _stalled(self) -> bool:
-        tries = _RUINS_PER_TRANSITION * len(self._best().target)
-        if self.brevity < _CLEAR and self.idle_ruins > tries:
-            return True
+        if self.brevity < _CLEAR:
+            most = _RUINS_PER_TRANSITION * len(self._best().target)
+            if not _FEWEST_RUINS <= self.idle_ruins < most:
+                return self.idle_ruins >= most
         least = min(10 * self.tree.size * self.tree.size, _LEAST_WORK)
         if not self.compresses and self.evidence.slots > _FEW_OBSERVATIONS:
             # Sparse data shows no progress at all until the machine is nearly found.
             least *= 20
-        return self.hypothesis.work > _PATIENCE * self.improved + least
+        return self.hypothesis.work > 2 * self.improved - self.compressed + least
 
     def _best(self) -> Outline:
         assert self.judge.best is not None

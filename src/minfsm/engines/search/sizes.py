@@ -84,6 +84,11 @@ class Search:
             self._prepare()
             yield self.setup_work
 
+    def reach_further(self) -> bool:
+        """From now on, take more of the steps before a misfit with it. False if at the most."""
+        before, self._reach = self._reach, min(4 * self._reach, _MOST_PART_NODES // 8)
+        return self._reach > before
+
     def refutation(self, size: int) -> Generator[int, None, "vec[i32] | None"]:
         """Work that ends with the splits that rule a size out, or None if a machine exists.
 
@@ -131,7 +136,7 @@ class Search:
                 else:
                     rejections += 1
                     if rejections % _REJECTIONS_PER_REACH == 0:
-                        self._reach = min(4 * self._reach, _MOST_PART_NODES // 8)
+                        self.reach_further()
                 yield int(self.part.whole.size) // 200
                 if trial.misfits or every:
                     wanted = [*trial.misfits, *trial.guesses]
