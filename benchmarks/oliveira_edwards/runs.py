@@ -49,6 +49,8 @@ class Outcome(NamedTuple):
 class Runner:
     def __init__(self, record: Path | None) -> None:
         self.record = record
+        # Runs are stopped by this signal, which a shell's background job would ignore.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         lines = record.read_text().splitlines() if record and record.exists() else []
         self.known = {key: Outcome(*outcome) for key, outcome in map(json.loads, lines)}
         for engine in ENGINES:

@@ -47,7 +47,7 @@ _MOST_HEAT: Final = 12.0
 # A machine compresses the data if it takes at most this share of the length of a plain list.
 _COMPRESSION: Final = 0.9
 # The search has stalled if it has not gained this share for as long again, and some more.
-_REAL_PROGRESS: Final = 0.004
+_REAL_PROGRESS: Final = 0.015
 _LEAST_WORK: Final = 3_000_000
 _FEW_OBSERVATIONS: Final = 200
 # A machine as brief as this gets at least, and at most, so many ruins in vain.
