@@ -50,9 +50,9 @@ _COMPRESSION: Final = 0.9
 _REAL_PROGRESS: Final = 0.015
 _LEAST_WORK: Final = 3_000_000
 _FEW_OBSERVATIONS: Final = 200
-# A machine as brief as this gets at least, and at most, so many ruins in vain.
+# A machine as brief as this gets at least (for exact data) and at most so many ruins in vain.
 _CLEAR: Final = 0.3
-_FEWEST_RUINS: Final = 150
+_FEWEST_RUINS: Final = 60
 _RUINS_PER_TRANSITION: Final = 60
 # The noise rates that guide a beam. A higher one lets merely similar states merge.
 _LEAST_RATE: Final = 0.002
@@ -291,7 +291,8 @@ class Search:
     def _stalled(self) -> bool:
         if self.brevity < _CLEAR:
             most = _RUINS_PER_TRANSITION * len(self._best().target)
-            if not _FEWEST_RUINS <= self.idle_ruins < most:
+            fewest: i64 = 0 if self.evidence.noisy else _FEWEST_RUINS
+            if not fewest <= self.idle_ruins < most:
                 return self.idle_ruins >= most
         least = min(10 * self.tree.size * self.tree.size, _LEAST_WORK)
         if not self.compresses and self.evidence.slots > _FEW_OBSERVATIONS:
