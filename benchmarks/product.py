@@ -34,6 +34,14 @@ print(time.perf_counter() - started)
 _TRACES = "traces = minfsm.read_traces('walks.txt')"
 _MACHINE = "machine = minfsm.read_machine('machine.json')"
 _TARGET = f"{_TRACES}; target = minfsm.read_machine('target.json')"
+_TRACE_FILES = {
+    "walks.txt": "trace text",
+    "log.csv": "a CSV log",
+    "log.jsonl": "JSON Lines",
+    "walks.json": "JSON",
+    "words.dat": "Abbadingo",
+    "words.list": "a word list",
+}
 _SIGNALS = "--clock clk --reset rst --input din --output found"
 
 
@@ -45,12 +53,10 @@ class Job(NamedTuple):
 
 
 def trace_jobs() -> Iterator[Job]:
-    for file in ("walks.txt", "log.csv", "log.jsonl", "walks.json", "words.dat", "words.list"):
-        yield Job(f"read {file}", f"infer {file}", f"minfsm.read_traces('{file}')")
+    for file, name in _TRACE_FILES.items():
+        yield Job(f"read {name}", f"infer {file}", f"minfsm.read_traces('{file}')")
     keywords = "clock='clk', reset='rst', input='din', output='found'"
-    yield Job(
-        "read run.vcd", f"infer run.vcd {_SIGNALS}", f"minfsm.read_traces('run.vcd', {keywords})"
-    )
+    yield Job("read VCD", f"infer run.vcd {_SIGNALS}", f"minfsm.read_traces('run.vcd', {keywords})")
     for engine in ENGINES:
         call = f"minfsm.infer(traces, engine='{engine}')"
         yield Job(f"engine {engine}", f"infer walks.txt --engine {engine}", call, _TRACES)
