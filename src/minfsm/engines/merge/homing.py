@@ -101,23 +101,23 @@ def _agreeing(tree: PrefixTree, starts: list[int]) -> list[int]:
 
 def locate(tree: PrefixTree, machine: Outline) -> vec[i32]:
     """Each node's state in the machine, NONE where that is unclear; empty if it fits badly."""
-    state_of, hints = vec[i32]([0] * tree.size), vec[i32]([NONE] * tree.size)
+    hints = vec[i32]([NONE] * tree.size)
     slips: i64 = 0
     for node in range(tree.size):
-        if node != ROOT:
-            edge = _edge(tree, machine, i64(state_of[i64(tree.parent[node])]), node)
+        if node != ROOT and hints[i64(tree.parent[node])] != NONE:
+            edge = _edge(tree, machine, i64(hints[i64(tree.parent[node])]), node)
             if edge != NONE and _fits(tree, machine, edge, node):
-                state_of[node] = hints[node] = machine.target[edge]
+                hints[node] = machine.target[edge]
                 continue
         slips += 1
-        if slips > 20 + node // _STEPS_PER_SLIP:
+        if slips > 100 + node // _STEPS_PER_SLIP:
             return vec[i32]()
         most: i64 = -1
         for state in range(machine.states):
             fitting = _steps_fitting(tree, machine, state, node)
             if fitting > most:
                 most = fitting
-                state_of[node] = hints[node] = i32(state)
+                hints[node] = i32(state)
             elif fitting == most and node != ROOT:
                 hints[node] = NONE
         if most < _LOOKAHEAD:
