@@ -47,9 +47,8 @@ class Task:
     def answer(self) -> Quotient | None:
         """The machine to report: a smallest one once that is proven, else the best predictor."""
         cap = self.options.max_states or self.tree.size
-        if self.preferred and self.preferred.states <= min(
-            self.upper if self.finished else cap, cap
-        ):
+        most = min(self.upper, cap) if self.finished else cap
+        if self.preferred and self.preferred.states <= most:
             return self.preferred
         return self.smallest if self.upper <= cap else None
 

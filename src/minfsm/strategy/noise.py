@@ -78,7 +78,7 @@ class _Contest:
         self._exact_length = inf
 
     def run(self) -> Work:
-        """Rounds of doubling work, most of it for the explanation that leads."""
+        """Ever longer rounds of work, most of it for the explanation that leads."""
         with closing(self.tolerant.run()) as tolerant:
             if self._votes.dissenting:
                 yield from tolerant
@@ -95,7 +95,8 @@ class _Contest:
                     yield from self._price_exact()
                     if last_chance and not self._exact_leads():
                         return
-                    budget *= 1.0 if tolerant not in lanes else 1.5
+                    if tolerant in lanes:
+                        budget *= 1.5
 
     def exact_wins(self) -> bool:
         for _ in self._price_exact():

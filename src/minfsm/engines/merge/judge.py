@@ -35,7 +35,11 @@ class Judge:
         self.outputs: i64 = len(tree.outputs.symbols)
         self.prior = plain_prior(len(tree.inputs.symbols), self.outputs)
         self.best: Outline | None = None
-        self.best_length = inf
+
+    @property
+    def best_length(self) -> float:
+        best = self.best
+        return inf if best is None else best.length
 
     def outline(self) -> Outline:
         """The finished hypothesis, priced."""
@@ -56,7 +60,7 @@ class Judge:
     def takes_the_lead(self, outline: Outline) -> bool:
         if outline.length >= self.best_length - 1e-6:
             return False
-        self.best, self.best_length = outline, outline.length
+        self.best = outline
         return True
 
     def fit_prior(self, outline: Outline) -> Iterator[Prior]:

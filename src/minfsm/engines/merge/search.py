@@ -263,9 +263,8 @@ class Search:
 
     def _learn_from_best(self) -> Work:
         """Guide further search by the best machine's prior."""
-        judge, best = self.judge, self._best()
-        judge.prior = prior = yield from self._fit_prior(best)
-        judge.best_length = best.length
+        prior = yield from self._fit_prior(self._best())
+        self.judge.prior = prior
         if prior.doubts != self.hypothesis.prior.doubts:
             self.hypothesis.retract_to(0)
             self.hypothesis.prior = Prior(prior.inputs, prior.outputs, prior.doubts)
